@@ -29,7 +29,7 @@ reference:
       - print.copula_network
       - tidy.copula_network
       - glance.copula_network
-      - coef.copula_network
+      - coef.granger_network
       - as.matrix.copula_network
       - hubs
       - set_aside

@@ -43,8 +43,11 @@
 #' * `score`, `score_reverse`: the evidence for `from -> to` and for `to -> from` (`NA` if that is
 #'   no candidate), for ranking. It rises with the strength of dependence against the target's other
 #'   candidates, with how hub-like the regulator is, and with `prior`.
-#' * `sign`: `1` if the genes rise together and `-1` if one falls as the other rises.
-#' * `p_value`, `q_value`: the test of dependence, and its Benjamini-Hochberg q-value.
+#' * `sign`: `1` if the genes rise together and `-1` if one falls as the other rises. It is
+#'   `0` where a curve, such as a U, shows their dependence better than a line.
+#' * `correlation`, `z`: the correlation of their normal scores, and the z of the line or curve.
+#' * `p_value`, `q_value`: the test of dependence, and its Benjamini-Hochberg q-value. `prior`
+#'   weights a pair as it does the likelier of its two directions.
 #' * `q_direct`, `explained_by` (with `prune`): the q-value of a dependent pair given other genes,
 #'   and for a pruned pair the gene that explains most of it.
 #' * `selected`: `q_value`, and with `prune` also `q_direct`, is at most `fdr`.
@@ -85,7 +88,6 @@ cdd_network <- function(x, ..., regulators = NULL, targets = NULL, pairs = NULL,
   call <- current_env()
   settings <- cdd_settings(method, model, fdr, control)
   settings <- c(settings, screen = check_flag(screen), prune = check_flag(prune))
-  settings$description <- describe_cdd_network(settings)
   pairs <- check_pairs(pairs)
   execution <- new_execution(seed, threads, BPPARAM, checkpoint, call)
   data <- as_network_data(
@@ -107,35 +109,42 @@ describe_cdd_network <- function(settings) {
 }
 
 fit_cdd_network <- function(data, candidates, settings, execution) {
-  samples <- cdd_samples(data, execution$call)
+  stored <- cdd_samples(data, execution$call)
+  limited <- settings$screen && is.null(candidates$listed)
+  keep <- keep_rule(candidates, list(
+    fdr = settings$fdr, max_edges = if (limited) settings$control$max_pairs else Inf,
+    n_best = settings$control$keep
+  ))
+  check_dependence_memory(stored, candidates, settings, keep, execution)
+  samples <- with_scores(stored, execution$threads)
   notes <- c(candidates$notes, samples$notes, check_confounding(samples))
-  screened <- screen_pairs(samples, candidates, settings, execution)
-  passed <- which(!settings$screen | screened$pairs$q_value <= settings$fdr)
-  pairs <- in_name_order(take_pairs(screened$pairs, passed), data$genes)
-  pairs <- select_pairs(pairs, screened$n_tests, samples, settings, execution)
+  n_tests <- count_tests(candidates)$n
+  screened <- screen_pairs(samples, candidates, settings$fdr, keep, execution)
+  passed <- which(!settings$screen | screened$selected)
+  pairs <- in_name_order(take_edges(screened, passed), data$genes)
+  pairs <- select_pairs(pairs, n_tests, samples, settings, execution)
   fitted <- which(pairs$selected | !settings$screen | length(passed) <= settings$control$max_fits)
-  to_fit <- take_pairs(pairs, fitted)
+  to_fit <- take_edges(pairs, fitted)
   result <- fit_pairs(to_fit, samples, settings, execution)
   edges <- fitted_edges(pairs, fitted, result$fits, data$genes, settings$fdr)
   data$values <- samples$values
+  settings$description <- describe_cdd_network(settings)
   fit <- new_network(
-    "cdd_network", narrow_edges(screened$pairs, passed, edges, data$genes), data, settings,
-    seed = execution$seed, n_tests = screened$n_tests, model = list(samples = samples),
-    notes = c(notes, cdd_notes(pairs, screened, samples, settings)),
-    flagged = troubled_pairs(to_fit, result, data$genes, settings$control),
-    complete = screened$complete
+    "cdd_network", narrow_edges(screened, passed, edges, data$genes), data, settings,
+    seed = execution$seed, n_tests = n_tests, model = list(samples = stored),
+    notes = c(notes, cdd_notes(pairs, screened, samples, settings, keep)),
+    flagged = troubled_pairs(to_fit, result, data$genes), complete = keep$complete
   )
   fit$edges <- widen_edges(fit$edges, edges)
   fit
 }
 
 select_pairs <- function(pairs, n_tests, samples, settings, execution) {
-  pairs$selected <- pairs$q_value <= settings$fdr
   if (!settings$prune) {
     return(pairs)
   }
   dependent <- which(pairs$selected)
-  pruned <- prune_pairs(take_pairs(pairs, dependent), n_tests, samples, settings$fdr, execution)
+  pruned <- prune_pairs(take_edges(pairs, dependent), n_tests, samples, settings$fdr, execution)
   row <- match(seq_along(pairs$from), dependent)
   pairs$q_direct <- pruned$q_direct[row]
   pairs$explained_by <- samples$genes[pruned$explained_by[row]]
@@ -147,24 +156,14 @@ select_pairs <- function(pairs, n_tests, samples, settings, execution) {
   pairs
 }
 
-cdd_notes <- function(pairs, screened, samples, settings) {
+cdd_notes <- function(pairs, tested, samples, settings, keep) {
   n_pruned <- sum(pairs$q_value <= settings$fdr & !pairs$selected)
-  tested <- screened$pairs
   effective <- if (!is.null(samples$series)) round(stats::median(tested$n / tested$serial))
   c(
     if (n_pruned > 0) paste(counted(n_pruned, "dependent pair"), "pruned as indirect."),
     sprintf("The samples are worth %s independent ones for a typical pair.", effective),
-    if (!screened$complete) {
-      paste("Dependent pairs and each target's", settings$control$keep, "best candidates are kept.")
+    if (!keep$complete) {
+      paste("Dependent pairs and each target's", keep$n_best, "best candidates are kept.")
     }
-  )
-}
-
-#' @export
-edge_effects.cdd_network <- function(fit, from, to, other) { # nolint: object_name_linter.
-  input <- cdd_pair_input(fit$model$samples, match(from, fit$genes), match(to, fit$genes))
-  structure(
-    list2DF(cdd_correlations_cpp(input, 1L)),
-    scale = "Fisher's z of the correlation of normal scores"
   )
 }

@@ -44,7 +44,7 @@ cdd <- function(x, y, ..., covariates = NULL, batch = NULL, time = NULL, series 
   )
   data$genes <- names
   data["depth"] <- list(NULL)
-  samples <- cdd_samples(data, call)
+  samples <- with_scores(cdd_samples(data, call), 1L)
   notes <- c(data$notes, samples$notes, check_confounding(samples))
   fit_one_pair(samples, settings, execution, notes)
 }
@@ -64,10 +64,11 @@ cdd_pair <- function(fit, from, to) {
   }
   samples <- fit$model$samples
   samples[c("values", "genes")] <- list(samples$values[, genes, drop = FALSE], c(from, to))
+  samples <- with_scores(samples, 1L)
   pair <- fit_one_pair(samples, fit$settings, new_execution(fit$seed, 1, NULL, NULL), character())
   edges <- fit$edges
   row <- which(edges$from %in% c(from, to) & edges$to %in% c(from, to) & !is.na(edges$rho2))
-  if (length(row) == 1) pair$estimates <- tibble::as_tibble(take_pairs(edges, row))
+  if (length(row) == 1) pair$estimates <- tibble::as_tibble(take_edges(edges, row))
   pair
 }
 
@@ -118,12 +119,12 @@ check_pair_varies <- function(values, call) {
 # `samples` holds two genes.
 fit_one_pair <- function(samples, settings, execution, notes) {
   settings <- c(settings[c("method", "model", "fdr", "control")], screen = FALSE)
-  candidates <- list(regulators = 1:2, targets = 1:2, n_pairs = 1)
-  pairs <- screen_pairs(samples, candidates, settings, execution)$pairs
+  candidates <- new_candidates(list(regulators = 1:2, targets = 1:2), NULL, NULL, directed = FALSE)
+  keep <- list(n_best = 2, p = 0, complete = TRUE)
+  pairs <- screen_pairs(samples, candidates, settings$fdr, keep, execution)
   pairs <- in_name_order(pairs, samples$genes)
-  pairs$selected <- pairs$q_value <= settings$fdr
   result <- fit_pairs(pairs, samples, settings, execution, keep_details = TRUE)
-  check_pair_fit(result, settings$control, execution$call)
+  check_pair_fit(result, execution$call)
   estimates <- fitted_edges(pairs, 1, result$fits, samples$genes, settings$fdr)
   estimates[c("from", "to")] <- list(samples$genes[estimates$from], samples$genes[estimates$to])
   directions <- lapply(result$details[c(pairs$from, pairs$to)], name_parameters, settings$model)
@@ -138,11 +139,11 @@ fit_one_pair <- function(samples, settings, execution, notes) {
   structure(pair, class = "cdd")
 }
 
-check_pair_fit <- function(result, control, call) {
+check_pair_fit <- function(result, call) {
   if (nzchar(result$errors)) {
     stop_input(c("The pair cannot be fitted.", x = "The cause: {result$errors}."), call)
   }
-  if (length(unmixed_pairs(result$fits, control)) > 0) {
+  if (result$fits$mixed == 0) {
     warn_copulanet("The chains did not mix: see {.field ess} and {.field rhat}.", "mixing")
   }
 }

@@ -11,7 +11,8 @@
 #' enough. For CDD the effect is a pair's correlation: it follows changes elsewhere in the network,
 #' and misses a change in a relation that is not monotone.
 #'
-#' @param a,b Two results of [granger_network()], or two of [cdd_network()].
+#' @param a,b Two results of [granger_network()], or two of [cdd_network()], with the same
+#'   `margins`.
 #' @param ... Must be empty.
 #' @param fdr The false discovery rate among the edges that are said to differ.
 #' @return A `copula_comparison`, which prints, tidies, plots and exports as a [copula_network]
@@ -43,32 +44,32 @@ compare_networks <- function(a, b, ..., fdr = 0.05) {
   shared <- Map(intersect, a[c("regulators", "targets")], b[c("regulators", "targets")])
   edges <- edges_of_either(a, b, genes)
   tests <- test_differences(a, b, edges, shared)
-  n_candidates <- count_candidates(shared, directed = network_engine(a) == "granger")
+  n_candidates <- count_candidates(shared, network_kind(a)$directed)
   n_tests <- max(min(n_candidates, max(a$n_tests, b$n_tests)), sum(!is.na(tests$p_value)))
   q_value <- q_values(tests$p_value, n_tests)
   edges <- c(
     lapply(edges[c("from", "to")], match, genes), tests,
     list(q_value = q_value, selected = q_value <= fdr & !is.na(q_value)),
     edges[c("selected_a", "selected_b")],
-    if (network_engine(a) == "cdd") undirected_columns(edges, tests$score, shared)
+    if (!network_kind(a)$directed) undirected_columns(edges, tests$score, shared)
   )
   settings <- list(
-    fdr = fdr, description = paste0("b minus a in ", attr(tests, "scale"), "; FDR ", fdr)
+    fdr = fdr, description = paste0("b minus a in ", network_kind(a)$effect, "; FDR ", fdr)
   )
   new_comparison(rank_edges(edges, genes), a, b, n_tests, settings)
 }
 
-# The effect of each edge `from` -> `to` in `fit`, estimated as it is in `other`: a data frame with
-# `estimate` and `std_error`, and the attribute "scale". Optional columns: `df`, `lag`, and `edge`
-# (the index of the edge) where an edge has several rows.
-edge_effects <- function(fit, from, to, other) UseMethod("edge_effects")
-
 check_comparable <- function(a, b, call = caller_env()) {
-  engines <- c(network_engine(a), network_engine(b))
-  if (engines[1] != engines[2] || engines[1] == "comparison") {
+  if (class(a)[1] != class(b)[1] || is.null(network_kind(a)$effect)) {
     stop_copulanet(c(
       "{.arg a} and {.arg b} must both come from {.fn granger_network} or from {.fn cdd_network}.",
       x = "They are a {.cls {class(a)[1]}} and a {.cls {class(b)[1]}}."
+    ), "comparison", call = call)
+  }
+  if (!identical(a$settings$margins, b$settings$margins)) {
+    stop_copulanet(c(
+      "{.arg a} and {.arg b} must have the same {.arg margins}, or their effects differ in scale.",
+      x = "They have {.val {a$settings$margins}} and {.val {b$settings$margins}}."
     ), "comparison", call = call)
   }
   shared <- Map(intersect, a[c("regulators", "targets")], b[c("regulators", "targets")])
@@ -84,7 +85,7 @@ check_comparable <- function(a, b, call = caller_env()) {
 edges_of_either <- function(a, b, genes) {
   edges <- lapply(list(a, b), function(fit) selected_edges(fit)[c("from", "to")])
   both <- stack_columns(edges)
-  key <- pair_keys(match(both$from, genes), match(both$to, genes), network_engine(a) == "granger")
+  key <- pair_keys(match(both$from, genes), match(both$to, genes), network_kind(a)$directed)
   in_a <- seq_along(key) <= nrow(edges[[1]])
   first <- !duplicated(key)
   list(
@@ -95,25 +96,25 @@ edges_of_either <- function(a, b, genes) {
 
 test_differences <- function(a, b, edges, shared) {
   known <- is_candidate(edges$from, edges$to, shared)
-  if (network_engine(a) == "cdd") known <- known | is_candidate(edges$to, edges$from, shared)
+  if (!network_kind(a)$directed) known <- known | is_candidate(edges$to, edges$from, shared)
   from <- edges$from[known]
   to <- edges$to[known]
   effects <- edge_effects(a, from, to, b)
-  edge <- which(known)[effects[["edge"]] %||% seq_along(from)]
+  edge <- which(known)[effects$edge]
   tests <- welch_tests(effects, edge_effects(b, from, to, a))
   by_evidence <- order(tests$p_value, -tests$score)
   tests <- lapply(tests, `[`, by_evidence[match(seq_along(known), edge[by_evidence])])
   # Bonferroni over the lags of an edge, whose estimates are correlated.
   tests$p_value <- pmin(tests$p_value * tabulate(edge, length(known)), 1)
   tests$score[is.na(tests$score)] <- 0
-  structure(tests, scale = attr(effects, "scale"))
+  tests
 }
 
 welch_tests <- function(a, b) {
   difference <- b$estimate - a$estimate
   variance <- a$std_error^2 + b$std_error^2
   variance[variance == 0] <- NA
-  df <- variance^2 / (a$std_error^4 / (a[["df"]] %||% Inf) + b$std_error^4 / (b[["df"]] %||% Inf))
+  df <- variance^2 / (a$std_error^4 / a$df + b$std_error^4 / b$df)
   score <- abs(difference) / sqrt(variance)
   margin <- stats::qt(0.975, df) * sqrt(variance)
   c(
@@ -121,7 +122,7 @@ welch_tests <- function(a, b) {
     list(
       estimate_a = a$estimate, estimate_b = b$estimate, difference = difference,
       difference_low = difference - margin, difference_high = difference + margin,
-      score = score, sign = 1L - 2L * (difference < 0), p_value = 2 * stats::pt(-score, df)
+      score = score, sign = edge_signs(difference), p_value = 2 * stats::pt(-score, df)
     )
   )
 }

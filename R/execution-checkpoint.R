@@ -2,8 +2,8 @@
 #   copulanet<format>_<data hash>_<settings hash>_<seed>_<job>_<first task>_<last task>.rds
 # The names say whose they are, so there is no index that a crash could damage.
 
-# Goes up whenever a shard written before would be misread.
-CHECKPOINT_FORMAT <- 1L
+# Goes up whenever a shard written before would be misread, or holds the results of other methods.
+CHECKPOINT_FORMAT <- 2L
 SHARD_NAME <- "^copulanet[0-9]+(_[0-9a-f]{12}){2}_-?[0-9]+(_[0-9]+){3}\\.rds$"
 
 # Binds `execution` to its checkpoint directory, whose seed it adopts unless one was given.
@@ -13,11 +13,19 @@ open_checkpoint <- function(execution, data, settings) {
     return(execution)
   }
   identity <- c(
-    `version of copulanet` = paste0("copulanet", CHECKPOINT_FORMAT),
+    format = paste0("copulanet", CHECKPOINT_FORMAT),
     data = fingerprint(unname(data[c(SAMPLE_FIELDS, "regulators", "targets")])),
     settings = fingerprint(settings), seed = execution$seed
   )
   owners <- unique(lapply(strsplit(list.files(directory, SHARD_NAME), "_", fixed = TRUE), `[`, 1:4))
+  current <- vapply(owners, `[`, "", 1) == identity[["format"]]
+  if (length(owners) > 0 && !any(current)) {
+    inform_copulanet(c(
+      "The methods have changed since {.file {directory}} was written: computing the fit again.",
+      i = "The old files are left alone, and the new ones are saved beside them."
+    ), "checkpoint")
+  }
+  owners <- owners[current]
   if (length(owners) > 0 && !execution$seed_given) identity[["seed"]] <- owners[[1]][4]
   for (owner in owners) check_same_fit(identity, owner, directory, execution$call)
   execution$seed <- as.integer(identity[["seed"]])

@@ -24,6 +24,13 @@ check_memory <- function(bytes, advice, execution, env = parent.frame()) {
   }
 }
 
+with_memory_error <- function(code, execution) {
+  withCallingHandlers(code, `std::bad_alloc` = function(error) {
+    advice <- "Name fewer {.arg regulators} or {.arg targets}, or use fewer {.arg threads}."
+    stop_copulanet(c("The fit ran out of memory.", i = advice), "memory", call = execution$call)
+  })
+}
+
 in_bytes <- function(x) format(structure(x, class = "object_size"), units = "auto", standard = "SI")
 
 available_memory <- function(threads) {

@@ -9,6 +9,8 @@
 #' ended the first attempt, and with any `threads` or `BPPARAM`. A damaged shard is computed again.
 #' If a shard cannot be saved, the fit goes on and warns. A directory that holds the checkpoint of
 #' other data, settings or seed is refused and left untouched. Nothing is deleted when a fit ends.
+#' Where another version's methods wrote it, the fit says so, is computed again, and leaves those
+#' files alone.
 #'
 #' @section Memory:
 #' A fit that would need more memory than the machine, the container or `ulimit -v` leaves is
@@ -62,15 +64,19 @@ safe_threads <- function(threads) if (parallelly::isForkedChild()) 1L else threa
 # shard, nor `n_tasks` on the threads: a checkpoint is resumed with any division of the work.
 run_job <- function(stage, n_tasks, slice, run, execution) {
   progress <- progress_reporter(stage, current_env())
+  run_here <- function(...) with_memory_error(run(...), execution)
   if (n_tasks == 0 || (is.null(execution$bpparam) && is.null(execution$checkpoint))) {
-    return(list(run(slice(seq_len(n_tasks)), execution$threads, progress)))
+    return(list(run_here(slice(seq_len(n_tasks)), execution$threads, progress)))
   }
   job <- checkpoint_job(execution$checkpoint, stage, n_tasks)
   saved <- load_shards(job)
   pending <- plan_shards(n_tasks, saved, shard_count(n_tasks, execution))
   tracker <- progress_tracker(progress, pending)
-  compute <- if (is.null(execution$bpparam)) compute_here else compute_on_workers
-  computed <- if (length(pending) > 0) compute(pending, slice, run, job, tracker, execution)
+  computed <- if (is.null(execution$bpparam)) {
+    compute_here(pending, slice, run_here, job, tracker, execution)
+  } else if (length(pending) > 0) {
+    compute_on_workers(pending, slice, run, job, tracker, execution)
+  }
   shards <- c(saved, computed)
   lapply(shards[order(vapply(shards, `[[`, double(1), "first"))], `[[`, "result")
 }

@@ -33,7 +33,7 @@ granger_control <- function(..., uneven = c("auto", "steps", "gaps", "spline"), 
   control <- list(
     uneven = check_choice(uneven, c("auto", "steps", "gaps", "spline")),
     stability = check_count(stability, min = 0, max = 10000),
-    max_lags = check_count(max_lags, max = MOST_LAGS),
+    max_lags = check_count(max_lags, max = most_lags_cpp()),
     n_lambda = check_count(n_lambda, min = 2, max = 1000),
     lambda_ratio = check_number(lambda_ratio, min = 1e-4, max = 0.9),
     folds = check_count(folds, min = 2, max = 1000),
@@ -42,9 +42,6 @@ granger_control <- function(..., uneven = c("auto", "steps", "gaps", "spline"), 
   )
   structure(control, class = "granger_control")
 }
-
-# The C++ tests hold this many lags.
-MOST_LAGS <- 24L
 
 check_alpha <- function(alpha, call = caller_env()) {
   unique(check_number(alpha, min = 0.001, max = 1, several = TRUE, call = call))

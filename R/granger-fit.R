@@ -1,144 +1,79 @@
 # One Granger network, from validated data to the fit.
-
-fit_granger <- function(data, prior, settings, execution) {
+fit_granger <- function(data, candidates, settings, execution) {
   scored <- score_series(data, settings, execution)
-  job <- granger_job(data, scored$genes, prior, settings)
-  if (identical(settings$lags, "auto")) {
-    job$settings$lags <- choose_lags(scored, job, execution)
-  }
-  frame <- model_frame(scored, job$settings$lags, settings$trend, execution)
-  keep <- edges_to_keep(frame, job, execution)
-  tests <- test_targets("Testing targets", frame, job, keep, execution)
-  edges <- granger_edges(tests, job)
+  chosen_lags <- identical(settings$lags, "auto")
+  if (chosen_lags) settings$lags <- choose_lags(scored, candidates, settings, execution)
+  frame <- model_frame(scored, settings$lags, settings$trend, execution)
+  keep <- keep_rule(candidates, settings, max(settings$max_edges, LEAST_SELECTABLE))
+  check_granger_memory(frame, candidates, settings, keep, execution)
+  evidence <- granger_evidence(frame, candidates, settings, keep, execution)
+  tested <- without_targets(candidates, !evidence$by_target$tested)
+  edges <- granger_edges(evidence, tested, settings)
   if (settings$stability > 0) {
-    edges$frequency <- edge_frequencies(edges, frame, job, execution)
+    edges$frequency <- edge_frequencies(edges, frame, candidates, settings, execution)
   }
-  troubles <- granger_troubles(tests, job, colnames(frame$values))
-  edges[c("from", "to")] <- list(scored$genes[edges$from], scored$genes[edges$to])
-  job$settings$description <- describe_granger(
-    job$settings,
-    chosen_lags = identical(settings$lags, "auto")
+  troubles <- granger_troubles(evidence, data)
+  settings$description <- describe_granger(settings, chosen_lags)
+  fit <- new_network(
+    "granger_network", edges, data, settings, execution$seed, count_tests(tested)$n,
+    model = list(frame = frame, prior = candidates$prior),
+    notes = c(frame$notes, check_series_depth(data, frame)),
+    set_aside = troubles$set_aside, flagged = troubles$flagged, complete = keep$complete
   )
-  new_network(
-    "granger_network",
-    list2DF(edges),
-    data,
-    job$settings,
-    execution$seed,
-    count_tests(tests),
-    model = list(frame = frame, prior = job$prior),
-    notes = c(frame$notes, check_depth(data, frame)),
-    set_aside = troubles$set_aside,
-    flagged = troubles$flagged,
-    complete = keep$n_best == job$n_regulators
-  )
+  with_selected_effects(fit, execution$threads)
 }
 
-# `genes` are the columns of the frame, as indices into the genes of `data`.
-granger_job <- function(data, genes, prior, settings) {
-  if (!is.null(prior)) {
-    prior <- list(
-      from = match(prior$from, genes),
-      to = match(prior$to, data$targets),
-      # The solver holds weights in single precision.
-      weight = (prior$weight > 0) * pmin(pmax(prior$weight, 1e-12), 1e12)
-    )
-  }
-  list(
-    n_regulators = length(data$regulators),
-    targets = match(data$targets, genes),
-    prior = prior,
-    settings = settings
-  )
-}
-
-model_frame <- function(scored, lags, trend, execution) {
-  frame <- adjust_frame(new_frame(scored, lags), scored, trend, execution)
-  weigh_rows(frame, execution$threads)
-}
-
-# Tries as many lags as leave half of the transitions, and ten for each lag.
-choose_lags <- function(scored, job, execution) {
-  orders <- seq_len(job$settings$max_lags)
-  n_rows <- vapply(orders, function(lags) sum(scored$depth_in_run > lags), 0)
-  most <- max(1L, orders[n_rows >= n_rows[1] / 2 & n_rows >= 10 * orders])
-  if (most == 1) {
-    return(most)
-  }
-  job$settings$select <- "ebic"
-  frame <- model_frame(scored, most, job$settings$trend, execution)
-  tests <- test_targets("Choosing lags", frame, job, CHOSEN_ONLY, execution)
-  n_terms <- most * (count_tests(tests) + length(job$targets))
-  max(1L, which(tests$lag_evidence > stats::qchisq(0.01 / n_terms, 1, lower.tail = FALSE)))
-}
-
-# Past `max_edges` candidates, `keep_p` is the largest p-value that can be selected while no more
-# than that many edges are, or 4 million if that is more.
-edges_to_keep <- function(frame, job, execution) {
-  settings <- job$settings
-  n_targets <- length(job$targets)
-  n_pairs <- as.double(job$n_regulators) * n_targets - sum(job$targets <= job$n_regulators)
-  n_candidates <- n_pairs - sum(job$prior$weight == 0)
-  keep <- list(n_best = job$n_regulators, keep_p = 0)
-  if (n_candidates > settings$max_edges && job$n_regulators > settings$n_best) {
-    total_weight <- n_pairs + sum(job$prior$weight - 1)
-    most_selected <- min(n_candidates, max(settings$max_edges, 4e6))
-    keep <- list(n_best = settings$n_best, keep_p = settings$fdr * most_selected / total_weight)
-  }
-  input <- engine_input(frame, job$n_regulators, job$targets)
-  n_working <- if (uses_paths(settings)) likely_terms(input, settings$alpha) else 100
-  edge_bytes <- 250 * keep$n_best * n_targets
+check_granger_memory <- function(frame, candidates, settings, keep, execution) {
+  alpha <- if (uses_paths(settings)) settings$alpha else NA
   check_memory(
-    edge_bytes + 1.5 * design_bytes(input, n_working, execution$threads),
-    "Name fewer {.arg regulators}, or lower {.arg max_edges} in {.fn granger_control}.",
-    execution
+    250 * keep$n_best * length(candidates$targets) +
+      1.5 * solver_needs(frame, candidates, alpha, execution$threads)$bytes,
+    "Name fewer {.arg regulators}, or lower {.arg max_edges} in {.fn granger_control}.", execution
   )
-  keep
 }
 
-granger_troubles <- function(tests, job, genes) {
-  targets <- genes[job$targets]
-  failed <- nzchar(tests$problem)
-  copies <- lapply(tests$edges[c("regulator", "target")], `[`, tests$copy)
+granger_edges <- function(evidence, candidates, settings) {
+  if (settings$uneven == "spline") {
+    evidence$edges$p_value[] <- evidence$edges$z[] <- NA
+  }
+  edges <- decide_edges(evidence, candidates, settings$fdr)
+  edges$selected <- edges[["chosen"]] %||% edges$selected
+  edges$sign <- edge_signs(edges$estimate)
+  columns <- c(
+    "from", "to", "score", "sign", "lag", "estimate", "std_error", "p_value", "q_value", "selected",
+    "coefficient", "z", "n"
+  )
+  edges[intersect(columns, names(edges))]
+}
+
+granger_troubles <- function(evidence, data) {
+  targets <- data$genes[data$targets]
+  flags <- evidence$by_target$flag
+  copies <- take_edges(evidence$edges[c("from", "to")], which(evidence$edges$copy))
   list(
-    set_aside = list(
-      gene = targets[failed],
-      reason = sprintf("as a target: %s", tests$problem[failed])
+    set_aside = gene_reasons(
+      targets[!evidence$by_target$tested], "as a target: too little is left beyond its own past"
     ),
     flagged = bind_reasons(
-      list(
-        gene = targets[copies$target],
-        reason = sprintf("a lagged copy of %s", genes[copies$regulator])
-      ),
-      list(gene = targets[nzchar(tests$flag)], reason = tests$flag[nzchar(tests$flag)])
+      gene_reasons(data$genes[copies$to], paste("a lagged copy of", data$genes[copies$from])),
+      gene_reasons(targets[nzchar(flags)], flags[nzchar(flags)])
     )
   )
 }
 
 describe_model <- function(settings, chosen_lags = FALSE) {
   scale <- c(
-    normal = "normal scores",
-    winsor = "Winsorised normal scores",
-    none = "standardised values"
+    normal = "normal scores", winsor = "Winsorised normal scores", none = "standardised values"
   )
-  paste0(
-    counted(settings$lags, "lag"),
-    if (chosen_lags) " (chosen from the data)",
-    " of ",
-    scale[[settings$margins]]
-  )
+  chosen <- if (chosen_lags) " (chosen from the data)"
+  paste0(counted(settings$lags, "lag"), chosen, " of ", scale[[settings$margins]])
 }
 
 describe_granger <- function(settings, chosen_lags) {
   rules <- c(ebic = "extended BIC", bic = "BIC", aic = "AIC", cv = "cross-validation")
+  rule <- paste0("by ", rules[settings$select], ", with no error rate")
   paste0(
-    describe_model(settings, chosen_lags),
-    if (!settings$conditional) ", each pair alone",
-    "; selected ",
-    if (settings$select == "fdr") {
-      paste("at FDR", settings$fdr)
-    } else {
-      paste0("by ", rules[[settings$select]], ", with no error rate")
-    }
+    describe_model(settings, chosen_lags), if (!settings$conditional) ", each pair alone",
+    "; selected ", if (settings$select == "fdr") paste("at FDR", settings$fdr) else rule
   )
 }

@@ -25,7 +25,7 @@
 #' @export
 tidy.granger_path <- function(x, targets = NULL, ...) {
   check_no_dots(...)
-  table <- path_table(x, targets, function(path, lambdas) path_coefficients(path, lambdas, x$genes))
+  table <- path_table(x, targets, function(path) path_coefficients(path, x$genes, x$settings))
   table[c("from", "to", "lag", "step", "lambda", "estimate", if (length(x$paths) > 1) "alpha")]
 }
 
@@ -37,16 +37,7 @@ coef.granger_path <- function(object, targets = NULL, ...) tidy(object, targets 
 #' @export
 summary.granger_path <- function(object, targets = NULL, ...) {
   check_no_dots(...)
-  path_table(object, targets, function(path, lambdas) {
-    list(
-      step = seq_along(lambdas),
-      lambda = lambdas,
-      df = path$df,
-      r_squared = 1 - path$rss,
-      aic = information_criterion(path, "aic"),
-      bic = information_criterion(path, "bic")
-    )
-  })
+  path_table(object, targets, function(path) path_steps(path, object$settings))
 }
 
 #' @rdname tidy.granger_path
@@ -69,19 +60,14 @@ glance.granger_path <- function(x, ...) {
 as.matrix.granger_path <- function(x, step = NULL, ...) {
   check_no_dots(...)
   step <- check_count(step %||% x$settings$n_lambda, max = x$settings$n_lambda, arg = "step")
-  n_genes <- length(x$genes)
-  sums <- vapply(
-    x$paths[[1]],
-    function(path) {
-      sizes <- utils::head(path$sizes, step)
-      slots <- seq_len(max(0, sizes))
-      by_term <- matrix(0, n_genes, x$settings$lags)
-      by_term[path$terms[slots] + 1] <- abs(path$values[sum(sizes) - length(slots) + slots])
-      rowSums(by_term)[seq_along(x$regulators)]
-    },
-    double(length(x$regulators))
-  )
-  sums <- matrix(sums, length(x$regulators), dimnames = list(x$regulators, x$targets))
+  terms <- lapply(x$paths[[1]], path_terms_cpp, length(x$genes), step)
+  to <- rep(seq_along(terms), vapply(terms, function(part) length(part$from), 0L))
+  terms <- stack_columns(terms)
+  sums <- as.matrix(Matrix::sparseMatrix(
+    terms$from, to,
+    x = abs(terms$estimate), dims = lengths(x[c("regulators", "targets")], use.names = FALSE),
+    dimnames = list(x$regulators, x$targets)
+  ))
   both <- intersect(x$regulators, x$targets)
   replace(sums, cbind(both, both), 0)
 }
@@ -93,34 +79,27 @@ print.granger_path <- function(x, ...) {
   last_df <- vapply(x$paths[[1]], function(path) c(0L, path$df)[length(path$df) + 1], 0L)
   print_lines(c(
     paste0(
-      "<Granger paths> ",
-      counted(length(x$targets), "target"),
-      ", ",
-      counted(settings$n_lambda, "penalty", "penalties"),
-      " each"
+      "<Granger paths> ", counted(length(x$targets), "target"), ", ",
+      counted(settings$n_lambda, "penalty", "penalties"), " each"
     ),
     paste("Data:", data_line(x)),
     paste0("Method: ", describe_model(settings), ", alpha ", toString(settings$alpha)),
     sprintf("* %s", c(x$notes, reason_lines(x))),
     sprintf(
-      "The last step has %d to %d non-zero coefficients: see tidy().",
-      min(last_df),
-      max(last_df)
+      "The last step has %d to %d non-zero coefficients: see tidy().", min(last_df), max(last_df)
     )
   ))
   invisible(x)
 }
 
-path_lambdas <- function(path, settings) {
-  path$lambda_max * step_ratio(settings)^(seq_along(path$df) - 1)
-}
+path_steps <- function(path, settings) path_steps_cpp(path, step_ratio(settings))
 
-# Stacks `describe(path, lambdas)`, a list of columns, over the targets and alphas.
+# Stacks `describe(path)`, a list of columns, over the targets and alphas.
 path_table <- function(x, targets, describe, call = caller_env()) {
   targets <- check_genes(targets %||% x$targets, x$targets, "targets", TRUE, "targets", call)
   chosen <- match(unique(targets), x$targets)
   paths <- unlist(lapply(x$paths, `[`, chosen), recursive = FALSE)
-  parts <- lapply(paths, function(path) describe(path, path_lambdas(path, x$settings)))
+  parts <- lapply(paths, describe)
   n_rows <- vapply(parts, function(part) length(part$step), 0L)
   labels <- list(
     to = rep(rep(x$targets[chosen], length(x$paths)), n_rows),
@@ -129,15 +108,8 @@ path_table <- function(x, targets, describe, call = caller_env()) {
   tibble::new_tibble(c(labels, stack_columns(parts)))
 }
 
-path_coefficients <- function(path, lambdas, genes) {
-  active <- which(path$values != 0)
-  slot <- sequence(path$sizes)[active]
-  step <- rep.int(seq_along(path$sizes), path$df)
-  list(
-    from = genes[path$terms %% length(genes) + 1L][slot],
-    lag = (path$terms %/% length(genes) + 1L)[slot],
-    step = step,
-    lambda = lambdas[step],
-    estimate = path$values[active]
-  )
+path_coefficients <- function(path, genes, settings) {
+  terms <- path_terms_cpp(path, length(genes), 0L)
+  terms$from <- genes[terms$from]
+  c(terms, list(lambda = path_steps(path, settings)$lambda[terms$step]))
 }

@@ -33,7 +33,7 @@ granger_path <- function(x, time = NULL, series = NULL, ..., regulators = NULL, 
                          features = NULL, ignore = NULL, threads = NULL) {
   check_no_dots(...)
   settings <- list(
-    lags = check_count(lags, max = MOST_LAGS),
+    lags = check_count(lags, max = most_lags_cpp()),
     alpha = check_alpha(alpha),
     n_lambda = check_count(n_lambda, max = 1000),
     lambda_ratio = check_number(lambda_ratio, min = 1e-4, max = 1, open = "max"),
@@ -44,83 +44,39 @@ granger_path <- function(x, time = NULL, series = NULL, ..., regulators = NULL, 
   execution <- new_execution(seed = 0, threads, NULL, NULL)
   data <- as_network_data(
     x,
-    time = time,
-    series = series,
-    regulators = regulators,
-    targets = targets,
-    assay = assay,
-    features = features,
-    ignore = ignore,
-    replicates = replicates
+    time = time, series = series, regulators = regulators, targets = targets, assay = assay,
+    features = features, ignore = ignore, replicates = replicates
   )
-  scored <- score_series(data, settings, execution)
-  frame <- check_transitions(new_frame(scored, settings$lags), 3, execution$call)
-  input <- engine_input(frame, length(data$regulators), match(data$targets, scored$genes))
-  check_path_memory(input, settings, execution)
+  frame <- new_frame(score_series(data, settings, execution), settings$lags)
+  check_transitions(frame, 3, execution$call)
+  candidates <- new_candidates(data, NULL, execution$call)
+  check_path_memory(frame, candidates, settings, execution)
+  input <- granger_input(shard_candidates(candidates), frame, settings)
   progress <- progress_reporter("Fitting paths", current_env())
   paths <- lapply(seq_along(settings$alpha), function(k) {
     share <- function(done) progress((k - 1 + done) / length(settings$alpha))
-    options <- path_options(settings, settings$alpha[k], settings$n_lambda)
-    fit_paths(input, options, execution$threads, share)
+    options <- c(list(alpha = settings$alpha[k], add_own_past = FALSE), input$options)
+    granger_paths_cpp(input, options, execution$threads, share)
   })
-  new_granger_path(paths, frame, data, settings)
+  new_granger_path(paths, input$frame, data, settings)
 }
 
-path_options <- function(settings, alpha, n_steps, ...) {
-  options <- list(
-    alpha = alpha,
-    n_steps = n_steps,
-    step_ratio = step_ratio(settings),
-    tolerance = settings$tolerance %||% 1e-4,
-    max_df = .Machine$integer.max,
-    held_out = integer(),
-    add_own_past = FALSE,
-    keep_every_step = TRUE
-  )
-  utils::modifyList(options, list(...))
-}
-
-step_ratio <- function(settings) settings$lambda_ratio^(1 / max(1, settings$n_lambda - 1))
-
-# A list with a path for each target. A path's `problem` is "" unless it ended early or failed.
-fit_paths <- function(input, options, threads, progress = NULL) {
-  options$n_steps <- rep_len(options$n_steps, length(input$targets))
-  granger_paths_cpp(input, options, threads, progress)
-}
-
-# Terms that a path is likely to consider: the elastic net can hold more than there are rows.
-likely_terms <- function(input, alpha) {
-  min(input$n_regulators * input$frame$lags, length(input$frame$samples) / sqrt(min(alpha)), 8192)
-}
-
-# The design twice, the Gram matrix, and for each thread a block's gradients and working sets.
-design_bytes <- function(input, n_working, threads) {
-  n_terms <- as.double(input$n_regulators) * input$frame$lags
-  n_rows <- length(input$frame$samples)
-  gram <- if (n_terms <= min(12000, 16 * n_rows)) 4 * n_terms^2 else 0
-  8 * n_terms * n_rows + gram + threads * (400 * n_terms + min(5e8, 200 * n_working^2))
-}
-
-check_path_memory <- function(input, settings, execution) {
-  n_terms <- likely_terms(input, settings$alpha)
-  n_values <- n_terms / 2 * settings$n_lambda * length(input$targets) * length(settings$alpha)
+check_path_memory <- function(frame, candidates, settings, execution) {
+  needs <- solver_needs(frame, candidates, settings$alpha, execution$threads)
+  n_steps <- as.double(settings$n_lambda) * length(candidates$targets) * length(settings$alpha)
   check_memory(
-    12 * n_values + design_bytes(input, n_terms, execution$threads),
-    "Name fewer {.arg targets}, or use {.fn granger_network}, which keeps no paths.",
-    execution
+    6 * needs$terms * n_steps + needs$bytes,
+    "Name fewer {.arg targets}, or use {.fn granger_network}, which keeps no paths.", execution
   )
 }
 
 new_granger_path <- function(paths, frame, data, settings) {
   targets <- data$genes[data$targets]
   problems <- unlist(lapply(paths, vapply, `[[`, "", "problem"))
-  troubled <- list(
-    gene = rep(targets, length(paths))[nzchar(problems)],
-    reason = problems[nzchar(problems)]
-  )
+  troubled <- gene_reasons(rep(targets, length(paths)), problems)[nzchar(problems), ]
   path <- list(
     paths = paths,
-    genes = colnames(frame$values),
+    genes = colnames(frame$scores$values),
     regulators = data$genes[data$regulators],
     targets = targets,
     n_samples = count_samples(data$values),

@@ -38,10 +38,13 @@
 #'     favours regulators that act on many other targets, and edges that `prior` favours.
 #'   * `lag`: the regulator's strongest lag.
 #'   * `estimate`, `std_error`, `sign`: the change in the target for a unit of the regulator at
-#'     that lag, both on the scale of `margins`.
-#'   * `p_value`: of the test over all lags.
+#'     that lag with its other lags held fixed, on the scale of `margins`. See
+#'     [coef()][coef.granger_network] for the regression, and for every lag. An edge that is not
+#'     selected has these from the regression that tested it.
+#'   * `n`: the transitions in that regression.
+#'   * `z`, `p_value`: the test of the strongest lag, and that of all lags together.
 #'   * `q_value`: the Benjamini-Hochberg false discovery rate at which the edge is selected, over
-#'     all tests and weighted by `prior`.
+#'     all tests and weighted by `prior`. It is never below `p_value`.
 #'   * `selected`: the verdict of `select`.
 #'   * `coefficient`, for `"aic"`, `"bic"` and `"cv"`: the summed absolute elastic-net coefficients,
 #'     by which the paper ranks.
@@ -77,20 +80,12 @@ granger_network <- function(x, time = NULL, series = NULL, ..., regulators = NUL
   execution <- new_execution(seed, threads, BPPARAM, checkpoint)
   data <- as_network_data(
     x,
-    time = time,
-    series = series,
-    regulators = regulators,
-    targets = targets,
-    covariates = covariates,
-    batch = batch,
-    by = by,
-    assay = assay,
-    features = features,
-    ignore = ignore,
-    replicates = replicates
+    time = time, series = series, regulators = regulators, targets = targets,
+    covariates = covariates, batch = batch, by = by, assay = assay, features = features,
+    ignore = ignore, replicates = replicates
   )
   fit_by_group(data, list(settings, prior), execution, function(data, execution) {
-    fit_granger(data, prior_weights(prior, data, execution$call), settings, execution)
+    fit_granger(data, new_candidates(data, prior, execution$call), settings, execution)
   })
 }
 
@@ -98,7 +93,7 @@ check_lags <- function(lags, call = caller_env()) {
   if (is.character(lags)) {
     check_choice(lags, "auto", call = call)
   } else {
-    check_count(lags, max = MOST_LAGS, call = call)
+    check_count(lags, max = most_lags_cpp(), call = call)
   }
 }
 

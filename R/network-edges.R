@@ -1,13 +1,16 @@
 # Helpers on edge tables.
 
-first_edges <- function(edges, n) {
-  tibble::as_tibble(lapply(edges, `[`, seq_len(min(n, nrow(edges)))))
-}
+take_edges <- function(edges, rows) lapply(edges, `[`, rows)
+
+first_edges <- function(edges, n) tibble::as_tibble(take_edges(edges, seq_len(min(n, nrow(edges)))))
 
 selected_edges <- function(fit) first_edges(fit$edges, sum(fit$edges$selected))
 
-# Stacks tables with the same columns, far faster than rbind().
-stack_columns <- function(tables) do.call(Map, c(list(c), unname(tables)))
+# Each table is a data frame or a list of columns.
+stack_columns <- function(tables) {
+  tables <- lapply(unname(tables), list2DF)
+  if (length(tables) == 1) tables[[1]] else vctrs::vec_rbind(!!!tables)
+}
 
 # Every scored ordered pair: from, to, score, sign, selected. A CDD row stands for both directions;
 # its reverse counts as selected only while the pair has no established direction.
@@ -42,7 +45,9 @@ count_candidates <- function(roles, directed) {
 }
 
 # One number for each pair of gene indices, in doubles so that 50,000 genes do not overflow.
-pair_keys <- function(from, to, directed) {
+pair_keys <- function(from, to, directed = TRUE) {
   first <- if (directed) from else pmin(from, to)
   first * 2^26 + (from + to - first)
 }
+
+edge_keys <- function(edges, directed = TRUE) pair_keys(edges$from, edges$to, directed)

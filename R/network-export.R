@@ -6,7 +6,7 @@
 #'   * `gene`: its name.
 #'   * `n_targets`, `n_regulators`: the edges that leave it and that reach it.
 #'   * `n_undirected`: its partners in pairs with no established direction.
-#'   * `n_positive`, `n_negative`: its targets and partners, by sign.
+#'   * `n_positive`, `n_negative`: its targets and partners that have each sign.
 #'   * `score`: the summed scores of the edges to them.
 #' @examples
 #' sim <- simulate_expression(n_genes = 20, seed = 1)
@@ -68,15 +68,15 @@ link_list <- function(fit, format = c("scenic", "pyscenic", "genie3"), ..., all 
 
 #' @rdname link_list
 #' @param signed `TRUE` splits a regulator's targets by sign into `"name(+)"` and `"name(-)"`, since
-#'   targets that rise and targets that fall would cancel in one activity score. `FALSE` gives one
-#'   set, under the plain name.
+#'   targets that rise and targets that fall would cancel in one activity score. Targets that do
+#'   both, as in a U, go under the plain name. `FALSE` gives one set, under the plain name.
 #' @param min_targets The size of the smallest set to keep.
 #' @export
 regulons <- function(fit, ..., signed = TRUE, min_targets = 1) {
   check_no_dots(...)
   links <- ranked_links(check_network(fit), all = FALSE)
   name <- links$from
-  if (check_flag(signed)) name <- sprintf("%s(%s)", name, ifelse(links$sign > 0, "+", "-"))
+  if (check_flag(signed)) name <- paste0(name, c("(-)", "", "(+)")[links$sign + 2])
   sets <- split(links$to, factor(name, unique(name)))
   sets <- sets[order(-lengths(sets))]
   sets[lengths(sets) >= check_count(min_targets)]
@@ -98,7 +98,7 @@ ranked_links <- function(fit, all) {
 #'   `target` give its roles, and an edge for each row of [tidy()][tidy.copula_network], with the
 #'   columns as attributes. The edge attribute `arrow` is `FALSE` for a pair with no established
 #'   direction: its orientation in the graph means nothing.
-#' @examplesIf rlang::is_installed("igraph")
+#' @examples
 #' sim <- simulate_var(n_genes = 6, n_points = 150, seed = 1)
 #' fit <- granger_network(sim$data, time = "time", series = "series")
 #' igraph::degree(igraph::as.igraph(fit), mode = "out")

@@ -59,7 +59,7 @@ print.copula_network_list <- function(x, ...) {
   groups <- glance(x)
   print_lines(c(
     paste0(
-      "<", counted(length(x), network_title(x[[1]])), "> one for each group, with ",
+      "<", counted(length(x), network_kind(x[[1]])$title), "> one for each group, with ",
       counted(sum(groups$n_edges), "edge"), " in all"
     ),
     paste("Method:", methods[1]),

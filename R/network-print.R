@@ -22,7 +22,7 @@ print.copula_network <- function(x, n = 6, ...) {
   shown <- first_edges(x$edges, if (n_selected > 0) min(n, n_selected) else min(n, 3))
   if (nrow(shown) > 0) {
     writeLines(if (n_selected > 0) "" else c("", "Best candidates (not selected):"))
-    print_rows(edge_preview(shown))
+    print_rows(edge_preview(shown, network_kind(x)$columns))
   }
   if (n_selected > n) writeLines(paste("... and", big_number(n_selected - n), "more: see tidy()"))
   invisible(x)
@@ -39,29 +39,22 @@ print_rows <- function(rows) {
 
 counted <- function(n, one, many = paste0(one, "s")) paste(big_number(n), if (n == 1) one else many)
 
-network_title <- function(fit) {
-  switch(network_engine(fit),
-    granger = "Granger network",
-    cdd = "CDD network",
-    comparison = "Network comparison"
-  )
-}
-
 network_header <- function(fit) {
   c(
-    paste0("<", network_title(fit), "> ", edge_count_line(fit)),
+    paste0("<", network_kind(fit)$title, "> ", network_kind(fit)$headline(fit)),
     paste("Data:", data_line(fit)),
     paste("Method:", fit$settings$description),
     sprintf("* %s", c(fit$notes, given_arrows_line(fit), reason_lines(fit)))
   )
 }
 
-edge_count_line <- function(fit) {
+count_differing <- function(fit) {
+  n <- sum(fit$edges$selected)
+  paste(big_number(n), "of", counted(nrow(fit$edges), "edge"), if (n == 1) "differs" else "differ")
+}
+
+count_selected <- function(fit) {
   edges <- selected_edges(fit)
-  if (inherits(fit, "copula_comparison")) {
-    verb <- if (nrow(edges) == 1) "differs" else "differ"
-    return(paste(big_number(nrow(edges)), "of", counted(nrow(fit$edges), "edge"), verb))
-  }
   line <- paste(counted(nrow(edges), "edge"), "selected of", counted(fit$n_tests, "candidate"))
   if (is.null(edges[["directed"]]) || nrow(edges) == 0) {
     return(line)
@@ -71,7 +64,7 @@ edge_count_line <- function(fit) {
 }
 
 given_arrows_line <- function(fit) {
-  if (network_engine(fit) == "cdd" && !all(fit$targets %in% fit$regulators)) {
+  if (!network_kind(fit)$directed && !all(fit$targets %in% fit$regulators)) {
     "An arrow to a gene that is no regulator comes from the call, not from the data."
   }
 }
@@ -92,14 +85,9 @@ data_line <- function(fit) {
 
 edge_labels <- function(edges) paste(edges$from, ifelse(has_arrow(edges), "->", "--"), edges$to)
 
-edge_preview <- function(edges) {
-  columns <- c(
-    "lag", "estimate", "estimate_a", "estimate_b", "difference", "rho2", "rho2_reverse",
-    "p_direction", "frequency", "score", "q_value"
-  )
-  if (!is.null(edges[["difference"]])) columns <- setdiff(columns, "score")
+edge_preview <- function(edges, columns) {
   c(
-    list(edge = edge_labels(edges), sign = ifelse(edges$sign > 0, "+", "-")),
+    list(edge = edge_labels(edges), sign = c("-", "none", "+")[edges$sign + 2]),
     edges[intersect(columns, names(edges))]
   )
 }
@@ -120,8 +108,9 @@ summary.copula_network <- function(object, ...) {
 }
 
 sign_line <- function(edges) {
-  rising <- sum(edges$sign > 0, na.rm = TRUE)
-  sprintf("Signs: %s positive, %s negative", big_number(rising), big_number(nrow(edges) - rising))
+  counts <- big_number(tabulate(edges$sign + 2L, 3))
+  unsigned <- if (counts[2] != "0") paste0(", ", counts[2], " not monotone")
+  paste0("Signs: ", counts[3], " positive, ", counts[1], " negative", unsigned)
 }
 
 lag_line <- function(edges) {

@@ -20,7 +20,8 @@ ggplot2::autoplot
 #'
 #'   * `from`, `to`: the regulator and the target.
 #'   * `score`: the weight of evidence, for ranking; larger is better.
-#'   * `sign`: 1 where the target rises with the regulator, -1 where it falls.
+#'   * `sign`: 1 where the target rises with the regulator, -1 where it falls, and 0 where it does
+#'     both, as in a U.
 #'   * `p_value`, `q_value`: the test of the edge, before and after allowing for all other tests.
 #'   * `selected`: whether the edge is in the network.
 #'
@@ -90,40 +91,13 @@ glance.copula_network <- function(x, ...) {
   check_no_dots(...)
   edges <- selected_edges(check_network(x))
   tibble::as_tibble(list(
-    engine = network_engine(x),
+    engine = network_kind(x)$engine,
     n_genes = length(x$genes), n_regulators = length(x$regulators), n_targets = length(x$targets),
     n_samples = sum(x$n_samples), n_series = sum(x$n_series), n_tests = x$n_tests,
     n_edges = nrow(edges),
     n_directed = sum(edges[["directed"]] %||% has_arrow(edges), na.rm = TRUE),
     n_set_aside = nrow(x$set_aside), n_flagged = nrow(x$flagged), fdr = x$settings$fdr
   ))
-}
-
-#' The coefficients of a network
-#'
-#' @param object A [copula_network].
-#' @param ... Must be empty.
-#' @return A tibble with `from`, `to` and `estimate`.
-#'   * Granger: a row for each selected edge, at its strongest `lag`.
-#'   * CDD: two rows for each selected pair, with rho2 in each direction.
-#'   * A comparison: a row for each edge that differs, with the difference.
-#' @examples
-#' sim <- simulate_var(n_points = 300, system = "ding", seed = 1)
-#' coef(granger_network(sim$data, time = "time", series = "series"))
-#' @importFrom stats coef
-#' @export
-coef.copula_network <- function(object, ...) {
-  check_no_dots(...)
-  edges <- selected_edges(check_network(object))
-  weave <- function(forward, reverse) c(rbind(forward, reverse))
-  switch(network_engine(object),
-    granger = granger_coefficients(object),
-    cdd = tibble::tibble(
-      from = weave(edges$from, edges$to), to = weave(edges$to, edges$from),
-      estimate = weave(edges$rho2, edges$rho2_reverse)
-    ),
-    comparison = tibble::tibble(from = edges$from, to = edges$to, estimate = edges$difference)
-  )
 }
 
 #' The genes that were set aside or flagged

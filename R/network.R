@@ -1,6 +1,3 @@
-# Raise this when a field of a fit changes meaning, and teach check_network() the older layout.
-FORMAT_VERSION <- 1L
-
 #' Fitted networks
 #'
 #' [granger_network()] and [cdd_network()] both return a `copula_network`: a plain list that
@@ -42,23 +39,21 @@ new_network <- function(subclass, edges, data, settings, seed, n_tests, model,
   as_versioned(fit, c(subclass, "copula_network"))
 }
 
-as_versioned <- function(fit, class) {
-  fit$format_version <- FORMAT_VERSION
-  fit$package_version <- unname(getNamespaceVersion("copulanet"))
-  structure(fit, class = class)
-}
-
 rank_edges <- function(edges, genes) {
-  rows <- edge_order(edges$selected, edges$score)
-  edges <- lapply(edges, `[`, rows)
+  edges <- vctrs::vec_slice(list2DF(edges), edge_order(edges$selected, edges$score))
   edges$from <- genes[edges$from]
   edges$to <- genes[edges$to]
-  list2DF(edges)
+  edges
 }
 
 # A gap in a series is held as a row of NA, and is no sample.
 count_samples <- function(values) {
-  if (is.matrix(values) && anyNA(values)) sum(rowSums(!is.na(values)) > 0) else nrow(values)
+  sum(has_values(values))
+}
+
+has_values <- function(values) {
+  n_missing <- if (anyNA(values)) margin_sums(is.na(values), over_rows = FALSE)
+  (n_missing %||% integer(nrow(values))) < ncol(values)
 }
 
 bind_reasons <- function(first, second) {
@@ -88,7 +83,7 @@ reason_lines <- function(fit) {
 # `fit` may be the list that `by` gives.
 warn_set_aside <- function(fit) {
   if (inherits(fit, "copula_network_list")) {
-    pooled <- function(field) unique(list2DF(stack_columns(lapply(fit, `[[`, field))))
+    pooled <- function(field) unique(stack_columns(lapply(fit, `[[`, field)))
     fit <- list(set_aside = pooled("set_aside"), flagged = pooled("flagged"))
   }
   if (nrow(fit$set_aside) + nrow(fit$flagged) == 0) {
@@ -104,22 +99,3 @@ warn_set_aside <- function(fit) {
 big_number <- function(x) format(x, big.mark = ",", scientific = FALSE, trim = TRUE)
 
 first_few <- function(x, n = 3) toString(c(utils::head(x, n), if (length(x) > n) "..."))
-
-check_network <- function(x, arg = caller_arg(x), call = caller_env()) {
-  check_class(x, "copula_network", "`granger_network()` or `cdd_network()`", arg, call)
-  if (x$format_version > FORMAT_VERSION) {
-    stop_copulanet(
-      c(
-        "{.arg {arg}} was saved by copulanet {x$package_version}, in a newer format.",
-        i = "Update copulanet to read it."
-      ), "format",
-      call = call
-    )
-  }
-  x
-}
-
-network_engine <- function(fit) {
-  engines <- c(granger_network = "granger", cdd_network = "cdd", copula_comparison = "comparison")
-  engines[[intersect(class(fit), names(engines))[1]]]
-}

@@ -14,6 +14,12 @@ first_series <- function(table, n) {
   structure(table, note = note)
 }
 
+granger_series <- function(fit, genes) {
+  frame <- granger_model(fit)$frame
+  gene <- rep(genes, each = length(frame$time))
+  data.frame(gene, series = frame$series, time = frame$time, value = c(named_scores(frame, genes)))
+}
+
 plot_series <- function(fit, n = 6, regulator = NULL, target = NULL) {
   edge <- chosen_edge(fit, regulator, target)
   genes <- unique(c(edge$from, edge$to))
@@ -78,6 +84,26 @@ residual_autocorrelation <- function(rows, max_lag = 10) {
   padded <- unlist(lapply(series, c, rep(0, max_lag)), use.names = FALSE)
   padded[is.na(padded)] <- 0
   stats::acf(padded, max(lags), plot = FALSE, demean = FALSE)$acf[1 + lags]
+}
+
+# Where the rule is not one of the path's own, the chosen penalty is the largest at which the path
+# holds as many of the selected regulators as it ever does.
+granger_target_path <- function(fit, target) {
+  model <- granger_model(fit)
+  model$frame$scale[] <- 1
+  roles <- lapply(fit[c("regulators", "targets")], match, fit$genes)
+  part <- shard_candidates(c(roles, model["prior"]), match(target, fit$targets))
+  input <- granger_input(part, model$frame, replace(fit$settings, "conditional", TRUE))
+  choice <- if (uses_paths(fit$settings)) granger_choices_cpp(input, 1L, NULL)
+  options <- utils::modifyList(input$options, list(
+    alpha = choice$alpha %||% fit$settings$alpha[1], add_own_past = TRUE,
+    n_lambda = max(fit$settings$n_lambda, choice$step), tolerance = formals(granger_path)$tolerance
+  ))
+  path <- granger_paths_cpp(input, options, 1L, NULL)[[1]]
+  terms <- tibble::new_tibble(path_coefficients(path, fit$genes[part$genes], fit$settings))
+  held <- unique(terms[terms$from %in% selected_parents(fit, target), c("from", "step")])
+  step <- choice$step %||% which.max(tabulate(held$step))
+  list(coefficients = terms, lambda_chosen = path_steps(path, fit$settings)$lambda[step])
 }
 
 plot_target_path <- function(fit, n = 6, target = NULL) {

@@ -1,23 +1,21 @@
-plot_intervals <- function(fit, n = 20, focus = NULL) {
+plot_coefficients <- function(fit, n = 20, focus = NULL) {
   edges <- shown_edges(fit, n, focus)
-  plot <- switch(network_engine(fit),
-    cdd = direction_intervals(edges, fit$settings$control$level),
-    granger = effect_intervals(
-      edges, edges$estimate, edges$estimate - stats::qnorm(0.975) * edges$std_error,
-      edges$estimate + stats::qnorm(0.975) * edges$std_error, sign_levels(fit)
-    ) + ggplot2::labs(x = "coefficient, with 95% interval"),
-    comparison = effect_intervals(
-      edges, edges$difference, edges$difference_low, edges$difference_high, sign_levels(fit)
-    ) + ggplot2::labs(x = "b minus a, with 95% interval")
-  )
-  plot + ggplot2::labs(y = NULL, subtitle = attr(edges, "subtitle"))
+  margin <- stats::qnorm(0.975) * edges$std_error
+  effect_intervals(fit, edges, edges$estimate, edges$estimate - margin, edges$estimate + margin) +
+    ggplot2::labs(x = "coefficient, with 95% interval")
+}
+
+plot_differences <- function(fit, n = 20, focus = NULL) {
+  edges <- shown_edges(fit, n, focus)
+  effect_intervals(fit, edges, edges$difference, edges$difference_low, edges$difference_high) +
+    ggplot2::labs(x = "b minus a, with 95% interval")
 }
 
 interval_rows <- function(edges, estimate, low, high, kind) {
   tibble::tibble(edge = top_down(edge_labels(edges)), estimate, low, high, kind)
 }
 
-interval_plot <- function(rows, dodge = 0) {
+interval_plot <- function(rows, edges, dodge = 0) {
   position <- ggplot2::position_dodge(dodge)
   new_plot(rows, aes(.data$estimate, .data$edge, colour = .data$kind)) +
     ggplot2::geom_vline(xintercept = 0, colour = MUTED) +
@@ -25,15 +23,19 @@ interval_plot <- function(rows, dodge = 0) {
       aes(xmin = .data$low, xmax = .data$high),
       position = position, orientation = "y", na.rm = TRUE
     ) +
-    ggplot2::geom_point(position = position, na.rm = TRUE)
+    ggplot2::geom_point(position = position, na.rm = TRUE) +
+    ggplot2::labs(y = NULL, subtitle = attr(edges, "subtitle"))
 }
 
-effect_intervals <- function(edges, estimate, low, high, signs) {
-  interval_plot(interval_rows(edges, estimate, low, high, edge_kinds(edges, signs))) +
+effect_intervals <- function(fit, edges, estimate, low, high) {
+  signs <- sign_levels(fit)
+  interval_plot(interval_rows(edges, estimate, low, high, edge_kinds(edges, signs)), edges) +
     scale_edge_kinds(signs)
 }
 
-direction_intervals <- function(edges, level) {
+plot_directions <- function(fit, n = 20, focus = NULL) {
+  edges <- shown_edges(fit, n, focus)
+  level <- fit$settings$control$level
   kinds <- c("first to second", "second to first", "direction established", "no direction")
   column <- function(name, kind, panel) {
     ends <- edges[paste0(name, c("", "_low", "_high"))]
@@ -45,7 +47,7 @@ direction_intervals <- function(edges, level) {
     column("rho2", kinds[1], "rho2"), column("rho2_reverse", kinds[2], "rho2"),
     column("delta", kinds[4 - edges$directed %in% TRUE], "delta")
   )
-  interval_plot(rows, dodge = 0.6) +
+  interval_plot(rows, edges, dodge = 0.6) +
     ggplot2::facet_grid(cols = ggplot2::vars(.data$panel), scales = "free_x", drop = FALSE) +
     scale_levels(kinds, colours = c(WARM, COOL, "black", MUTED)) +
     ggplot2::labs(x = paste0("estimate, with ", 100 * level, "% interval"))

@@ -19,7 +19,8 @@ autoplot.copula_network_list <- function(object, type = NULL, ..., n = NULL, foc
 }
 
 pooled_roles <- function(fits) {
-  lapply(stack_columns(lapply(fits, `[`, c("genes", "regulators", "targets"))), unique)
+  roles <- rlang::set_names(c("genes", "regulators", "targets"))
+  lapply(roles, function(role) unique(unlist(lapply(fits, `[[`, role), use.names = FALSE)))
 }
 
 plot_group_graphs <- function(fits, n = max(10, 75 %/% length(fits)), focus = NULL,

@@ -40,12 +40,8 @@ plot.copula_network <- function(x, ...) autoplot(x, ...)
 autoplot.copula_network <- function(object, type = "graph", ..., n = NULL, focus = NULL,
                                     coordinates = NULL, regulator = NULL, target = NULL) {
   check_no_dots(...)
-  plots <- list(
-    graph = plot_graph, heatmap = plot_heatmap, hubs = plot_hubs, intervals = plot_intervals
-  )
-  if (network_engine(check_network(object)) == "granger") {
-    plots <- c(plots, series = plot_series, path = plot_target_path, residuals = plot_residuals)
-  }
+  plots <- list(graph = plot_graph, heatmap = plot_heatmap, hubs = plot_hubs)
+  plots <- c(plots, network_kind(check_network(object))$plots)
   options <- list(
     n = n, focus = focus, coordinates = coordinates, regulator = regulator, target = target
   )
@@ -85,8 +81,7 @@ shown_edges <- function(fit, n, focus = NULL, neighbours = FALSE) {
     among <- neighbours & !own & edges$from %in% near & edges$to %in% near
     edges <- edges[c(which(own), which(among)), ]
   }
-  noun <- if (network_engine(fit) == "comparison") "changed edge" else "edge"
-  subtitle <- counted(nrow(edges), noun)
+  subtitle <- counted(nrow(edges), network_kind(fit)$noun)
   if (nrow(edges) > n) subtitle <- paste("The best", big_number(n), "of", subtitle)
   if (!is.null(focus)) subtitle <- paste(subtitle, "around", first_few(focus))
   if (nrow(edges) == 0) {
@@ -97,22 +92,17 @@ shown_edges <- function(fit, n, focus = NULL, neighbours = FALSE) {
   structure(first_edges(edges, n), subtitle = subtitle)
 }
 
-sign_levels <- function(fit) {
-  switch(network_engine(fit),
-    comparison = c("higher in b", "lower in b"),
-    c("positive", "negative")
-  )
-}
+sign_levels <- function(fit) c(network_kind(fit)$signs, "not monotone")
 
 # The legend entry of each edge.
 edge_kinds <- function(edges, signs) {
-  kind <- signs[1 + (edges$sign < 0)]
+  kind <- signs[match(edges$sign, c(1, -1, 0))]
   kind[!edges$selected] <- "not selected"
   kind
 }
 
 scale_edge_kinds <- function(signs, aesthetics = "colour") {
-  scale_levels(c(signs, "not selected"), aesthetics, c(WARM, COOL, MUTED))
+  scale_levels(c(signs, "not selected"), aesthetics, c(PALETTE[1:3], MUTED))
 }
 
 plot_heatmap <- function(fit, n = 40, focus = NULL) {
@@ -126,12 +116,12 @@ plot_heatmap <- function(fit, n = 40, focus = NULL) {
   near <- which(fit$edges$from %in% c(rows, columns))
   cells <- ordered_edges(list2DF(lapply(fit$edges, `[`, near)))
   cells <- cells[cells$from %in% rows & cells$to %in% columns, ]
-  cells$value <- cells$score * cells$sign
+  cells$value <- cells$score * replace(cells$sign, cells$sign == 0, NA)
   heatmap_tiles(cells, rows, columns) +
     ggplot2::geom_point(data = cells[cells$selected, ], size = min(2, 30 / length(columns))) +
     ggplot2::scale_fill_gradient2(
       "signed score",
-      low = COOL, high = WARM, na.value = "white",
+      low = COOL, high = WARM, na.value = PALETTE[3],
       limits = c(-1, 1) * max(abs(cells$value), 1e-9, na.rm = TRUE)
     ) +
     ggplot2::labs(subtitle = paste0(
@@ -168,13 +158,14 @@ plot_hubs <- function(fit, n = 20) {
   table <- table[table$n_targets + table$n_undirected > 0, ]
   top <- utils::head(table, n)
   signs <- sign_levels(fit)
+  unsigned <- top$n_targets + top$n_undirected - top$n_positive - top$n_negative
   bars <- tibble::tibble(
-    gene = top_down(rep(top$gene, 2)), count = c(top$n_positive, top$n_negative),
-    kind = rep(if (all(edges$selected)) signs else rep("not selected", 2), each = nrow(top))
+    gene = top_down(rep(top$gene, 3)), count = c(top$n_positive, top$n_negative, unsigned),
+    kind = rep(if (all(edges$selected)) signs else rep("not selected", 3), each = nrow(top))
   )
   subtitle <- attr(edges, "subtitle")
   if (nrow(table) > n) subtitle <- paste("The top", n, "of", counted(nrow(table), "regulator"))
-  new_plot(bars, aes(.data$count, .data$gene, fill = .data$kind)) +
+  new_plot(bars[bars$count > 0, ], aes(.data$count, .data$gene, fill = .data$kind)) +
     ggplot2::geom_col(width = 0.7) +
     scale_edge_kinds(signs, "fill") +
     ggplot2::scale_x_continuous(breaks = whole_breaks, expand = ggplot2::expansion(c(0, 0.05))) +

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "../bench/best-rate.h"
-#include "core/cdd/kernels.h"
+#include "core/evidence/direction/kernels.h"
 #include "core/math/isa.cpp"
 
 #define COPULANET_KERNELS "../bench/cdd-kernels.h"

@@ -1,5 +1,5 @@
 // The package's kernels, beside a loop that does nothing but multiply-adds.
-#include "core/cdd/all_kernels.h"
+#include "core/evidence/direction/all_kernels.h"
 
 // Returns how many it did, on doubles.
 inline double multiply_adds(std::size_t rounds) {

@@ -6,14 +6,13 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/cancel.cpp"
-#include "core/cdd/cholesky.cpp"
-#include "core/cdd/diagnostics.cpp"
-#include "core/cdd/kernels.cpp"
-#include "core/cdd/pair_ranks.cpp"
-#include "core/cdd/quadrature.cpp"
-#include "core/cdd/regression.cpp"
-#include "core/cdd/sampler.cpp"
+#include "core/evidence/direction/diagnostics.cpp"
+#include "core/evidence/direction/kernels.cpp"
+#include "core/evidence/direction/pair_ranks.cpp"
+#include "core/evidence/direction/quadrature.cpp"
+#include "core/evidence/direction/regression.cpp"
+#include "core/evidence/direction/sampler.cpp"
+#include "core/math/arrays.cpp"
 #include "core/math/isa.cpp"
 #include "core/math/order.cpp"
 

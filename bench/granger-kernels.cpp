@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "../bench/best-rate.h"
-#include "core/granger/descent.cpp"
 #include "core/math/isa.cpp"
+#include "core/regression/descent.cpp"
 
 using namespace copulanet;
 

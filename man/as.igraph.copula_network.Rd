@@ -27,9 +27,7 @@ From there, \code{igraph::write_graph(graph, "network.graphml", "graphml")} writ
 Cytoscape and Gephi open.
 }
 \examples{
-\dontshow{if (rlang::is_installed("igraph")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 sim <- simulate_var(n_genes = 6, n_points = 150, seed = 1)
 fit <- granger_network(sim$data, time = "time", series = "series")
 igraph::degree(igraph::as.igraph(fit), mode = "out")
-\dontshow{\}) # examplesIf}
 }

@@ -105,8 +105,11 @@ stronger direction, or the only one that \code{regulators}, \code{targets} and \
 \item \code{score}, \code{score_reverse}: the evidence for \code{from -> to} and for \code{to -> from} (\code{NA} if that is
 no candidate), for ranking. It rises with the strength of dependence against the target's other
 candidates, with how hub-like the regulator is, and with \code{prior}.
-\item \code{sign}: \code{1} if the genes rise together and \code{-1} if one falls as the other rises.
-\item \code{p_value}, \code{q_value}: the test of dependence, and its Benjamini-Hochberg q-value.
+\item \code{sign}: \code{1} if the genes rise together and \code{-1} if one falls as the other rises. It is
+\code{0} where a curve, such as a U, shows their dependence better than a line.
+\item \code{correlation}, \code{z}: the correlation of their normal scores, and the z of the line or curve.
+\item \code{p_value}, \code{q_value}: the test of dependence, and its Benjamini-Hochberg q-value. \code{prior}
+weights a pair as it does the likelier of its two directions.
 \item \code{q_direct}, \code{explained_by} (with \code{prune}): the q-value of a dependent pair given other genes,
 and for a pruned pair the gene that explains most of it.
 \item \code{selected}: \code{q_value}, and with \code{prune} also \code{q_direct}, is at most \code{fdr}.

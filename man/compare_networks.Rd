@@ -7,7 +7,8 @@
 compare_networks(a, b, ..., fdr = 0.05)
 }
 \arguments{
-\item{a, b}{Two results of \code{\link[=granger_network]{granger_network()}}, or two of \code{\link[=cdd_network]{cdd_network()}}.}
+\item{a, b}{Two results of \code{\link[=granger_network]{granger_network()}}, or two of \code{\link[=cdd_network]{cdd_network()}}, with the same
+\code{margins}.}
 
 \item{...}{Must be empty.}
 

@@ -27,6 +27,8 @@ The same call with the same \code{checkpoint} carries on from the shards that we
 ended the first attempt, and with any \code{threads} or \code{BPPARAM}. A damaged shard is computed again.
 If a shard cannot be saved, the fit goes on and warns. A directory that holds the checkpoint of
 other data, settings or seed is refused and left untouched. Nothing is deleted when a fit ends.
+Where another version's methods wrote it, the fit says so, is computed again, and leaves those
+files alone.
 }
 
 \section{Memory}{

@@ -122,10 +122,13 @@ A network of class \code{granger_network} and \code{copula_network}, or with \co
 favours regulators that act on many other targets, and edges that \code{prior} favours.
 \item \code{lag}: the regulator's strongest lag.
 \item \code{estimate}, \code{std_error}, \code{sign}: the change in the target for a unit of the regulator at
-that lag, both on the scale of \code{margins}.
-\item \code{p_value}: of the test over all lags.
+that lag with its other lags held fixed, on the scale of \code{margins}. See
+\link[=coef.granger_network]{coef()} for the regression, and for every lag. An edge that is not
+selected has these from the regression that tested it.
+\item \code{n}: the transitions in that regression.
+\item \code{z}, \code{p_value}: the test of the strongest lag, and that of all lags together.
 \item \code{q_value}: the Benjamini-Hochberg false discovery rate at which the edge is selected, over
-all tests and weighted by \code{prior}.
+all tests and weighted by \code{prior}. It is never below \code{p_value}.
 \item \code{selected}: the verdict of \code{select}.
 \item \code{coefficient}, for \code{"aic"}, \code{"bic"} and \code{"cv"}: the summed absolute elastic-net coefficients,
 by which the paper ranks.

@@ -20,8 +20,8 @@ regulons(fit, ..., signed = TRUE, min_targets = 1)
 \item{all}{\code{TRUE} adds the candidates that were not selected.}
 
 \item{signed}{\code{TRUE} splits a regulator's targets by sign into \code{"name(+)"} and \code{"name(-)"}, since
-targets that rise and targets that fall would cancel in one activity score. \code{FALSE} gives one
-set, under the plain name.}
+targets that rise and targets that fall would cancel in one activity score. Targets that do
+both, as in a U, go under the plain name. \code{FALSE} gives one set, under the plain name.}
 
 \item{min_targets}{The size of the smallest set to keep.}
 }

@@ -19,7 +19,8 @@ are no self-edges. Every network has these columns:
 \itemize{
 \item \code{from}, \code{to}: the regulator and the target.
 \item \code{score}: the weight of evidence, for ranking; larger is better.
-\item \code{sign}: 1 where the target rises with the regulator, -1 where it falls.
+\item \code{sign}: 1 where the target rises with the regulator, -1 where it falls, and 0 where it does
+both, as in a U.
 \item \code{p_value}, \code{q_value}: the test of the edge, before and after allowing for all other tests.
 \item \code{selected}: whether the edge is in the network.
 }

@@ -11,15 +11,50 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
-// cdd_screen_cpp
-Rcpp::List cdd_screen_cpp(const Rcpp::List& input, int threads, SEXP progress);
-RcppExport SEXP _copulanet_cdd_screen_cpp(SEXP inputSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+// step_up_cpp
+Rcpp::NumericVector step_up_cpp(const Rcpp::NumericVector& p, double n_tests);
+RcppExport SEXP _copulanet_step_up_cpp(SEXP pSEXP, SEXP n_testsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type p(pSEXP);
+    Rcpp::traits::input_parameter< double >::type n_tests(n_testsSEXP);
+    rcpp_result_gen = Rcpp::wrap(step_up_cpp(p, n_tests));
+    return rcpp_result_gen;
+END_RCPP
+}
+// edge_scores_cpp
+Rcpp::NumericVector edge_scores_cpp(const Rcpp::IntegerVector& from, const Rcpp::NumericVector& strength, const Rcpp::NumericVector& weight, const Rcpp::NumericMatrix& hub_sums);
+RcppExport SEXP _copulanet_edge_scores_cpp(SEXP fromSEXP, SEXP strengthSEXP, SEXP weightSEXP, SEXP hub_sumsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type from(fromSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type strength(strengthSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type hub_sums(hub_sumsSEXP);
+    rcpp_result_gen = Rcpp::wrap(edge_scores_cpp(from, strength, weight, hub_sums));
+    return rcpp_result_gen;
+END_RCPP
+}
+// edge_order
+Rcpp::IntegerVector edge_order(const Rcpp::LogicalVector& selected, const Rcpp::NumericVector& score);
+RcppExport SEXP _copulanet_edge_order(SEXP selectedSEXP, SEXP scoreSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type selected(selectedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type score(scoreSEXP);
+    rcpp_result_gen = Rcpp::wrap(edge_order(selected, score));
+    return rcpp_result_gen;
+END_RCPP
+}
+// dependence_evidence_cpp
+Rcpp::List dependence_evidence_cpp(const Rcpp::List& input, int threads, SEXP progress);
+RcppExport SEXP _copulanet_dependence_evidence_cpp(SEXP inputSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
-    rcpp_result_gen = Rcpp::wrap(cdd_screen_cpp(input, threads, progress));
+    rcpp_result_gen = Rcpp::wrap(dependence_evidence_cpp(input, threads, progress));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -46,13 +81,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cdd_scores_cpp
-Rcpp::NumericMatrix cdd_scores_cpp(const Rcpp::List& input);
-RcppExport SEXP _copulanet_cdd_scores_cpp(SEXP inputSEXP) {
+// adjusted_scores_cpp
+Rcpp::NumericMatrix adjusted_scores_cpp(const Rcpp::List& input);
+RcppExport SEXP _copulanet_adjusted_scores_cpp(SEXP inputSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
-    rcpp_result_gen = Rcpp::wrap(cdd_scores_cpp(input));
+    rcpp_result_gen = Rcpp::wrap(adjusted_scores_cpp(input));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -68,25 +103,25 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// q_values
-Rcpp::NumericVector q_values(const Rcpp::NumericVector& p, double n_tests);
-RcppExport SEXP _copulanet_q_values(SEXP pSEXP, SEXP n_testsSEXP) {
+// most_lags_cpp
+int most_lags_cpp();
+RcppExport SEXP _copulanet_most_lags_cpp() {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type p(pSEXP);
-    Rcpp::traits::input_parameter< double >::type n_tests(n_testsSEXP);
-    rcpp_result_gen = Rcpp::wrap(q_values(p, n_tests));
+    rcpp_result_gen = Rcpp::wrap(most_lags_cpp());
     return rcpp_result_gen;
 END_RCPP
 }
-// edge_order
-Rcpp::IntegerVector edge_order(const Rcpp::LogicalVector& selected, const Rcpp::NumericVector& score);
-RcppExport SEXP _copulanet_edge_order(SEXP selectedSEXP, SEXP scoreSEXP) {
+// solver_needs_cpp
+Rcpp::List solver_needs_cpp(double n_rows, double n_terms, double alpha, int threads);
+RcppExport SEXP _copulanet_solver_needs_cpp(SEXP n_rowsSEXP, SEXP n_termsSEXP, SEXP alphaSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type selected(selectedSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type score(scoreSEXP);
-    rcpp_result_gen = Rcpp::wrap(edge_order(selected, score));
+    Rcpp::traits::input_parameter< double >::type n_rows(n_rowsSEXP);
+    Rcpp::traits::input_parameter< double >::type n_terms(n_termsSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(solver_needs_cpp(n_rows, n_terms, alpha, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -103,29 +138,64 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// granger_edges_cpp
-Rcpp::List granger_edges_cpp(const Rcpp::List& input, const Rcpp::List& options, int threads, SEXP progress);
-RcppExport SEXP _copulanet_granger_edges_cpp(SEXP inputSEXP, SEXP optionsSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+// path_steps_cpp
+Rcpp::List path_steps_cpp(const Rcpp::List& path, double step_ratio);
+RcppExport SEXP _copulanet_path_steps_cpp(SEXP pathSEXP, SEXP step_ratioSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
-    rcpp_result_gen = Rcpp::wrap(granger_edges_cpp(input, options, threads, progress));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< double >::type step_ratio(step_ratioSEXP);
+    rcpp_result_gen = Rcpp::wrap(path_steps_cpp(path, step_ratio));
     return rcpp_result_gen;
 END_RCPP
 }
-// granger_scores_cpp
-Rcpp::NumericVector granger_scores_cpp(const Rcpp::IntegerVector& regulator, const Rcpp::NumericVector& evidence, const Rcpp::NumericVector& weight, const Rcpp::NumericMatrix& hub_sums);
-RcppExport SEXP _copulanet_granger_scores_cpp(SEXP regulatorSEXP, SEXP evidenceSEXP, SEXP weightSEXP, SEXP hub_sumsSEXP) {
+// path_terms_cpp
+Rcpp::List path_terms_cpp(const Rcpp::List& path, int n_genes, int only);
+RcppExport SEXP _copulanet_path_terms_cpp(SEXP pathSEXP, SEXP n_genesSEXP, SEXP onlySEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type regulator(regulatorSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type evidence(evidenceSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weight(weightSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type hub_sums(hub_sumsSEXP);
-    rcpp_result_gen = Rcpp::wrap(granger_scores_cpp(regulator, evidence, weight, hub_sums));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< int >::type n_genes(n_genesSEXP);
+    Rcpp::traits::input_parameter< int >::type only(onlySEXP);
+    rcpp_result_gen = Rcpp::wrap(path_terms_cpp(path, n_genes, only));
+    return rcpp_result_gen;
+END_RCPP
+}
+// granger_choices_cpp
+Rcpp::List granger_choices_cpp(const Rcpp::List& input, int threads, SEXP progress);
+RcppExport SEXP _copulanet_granger_choices_cpp(SEXP inputSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(granger_choices_cpp(input, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// granger_evidence_cpp
+Rcpp::List granger_evidence_cpp(const Rcpp::List& input, int threads, SEXP progress);
+RcppExport SEXP _copulanet_granger_evidence_cpp(SEXP inputSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(granger_evidence_cpp(input, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// granger_effects_cpp
+Rcpp::List granger_effects_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector& targets, const Rcpp::List& regulators, bool with_residuals, int threads);
+RcppExport SEXP _copulanet_granger_effects_cpp(SEXP frameSEXP, SEXP targetsSEXP, SEXP regulatorsSEXP, SEXP with_residualsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type regulators(regulatorsSEXP);
+    Rcpp::traits::input_parameter< bool >::type with_residuals(with_residualsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(granger_effects_cpp(frame, targets, regulators, with_residuals, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -138,6 +208,16 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< bool >::type with_squares(with_squaresSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     rcpp_result_gen = Rcpp::wrap(own_fits_cpp(frame, with_squares, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// responses_cpp
+Rcpp::NumericMatrix responses_cpp(const Rcpp::List& frame);
+RcppExport SEXP _copulanet_responses_cpp(SEXP frameSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    rcpp_result_gen = Rcpp::wrap(responses_cpp(frame));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -174,22 +254,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// best_isa_cpp
-int best_isa_cpp();
-RcppExport SEXP _copulanet_best_isa_cpp() {
+// gene_scores_cpp
+Rcpp::List gene_scores_cpp(SEXP values, const Rcpp::IntegerVector& batch, const std::string& margins, int threads);
+RcppExport SEXP _copulanet_gene_scores_cpp(SEXP valuesSEXP, SEXP batchSEXP, SEXP marginsSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    rcpp_result_gen = Rcpp::wrap(best_isa_cpp());
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type batch(batchSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type margins(marginsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(gene_scores_cpp(values, batch, margins, threads));
     return rcpp_result_gen;
 END_RCPP
 }
 // force_isa_cpp
-void force_isa_cpp(int level);
+int force_isa_cpp(int level);
 RcppExport SEXP _copulanet_force_isa_cpp(SEXP levelSEXP) {
 BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< int >::type level(levelSEXP);
-    force_isa_cpp(level);
-    return R_NilValue;
+    rcpp_result_gen = Rcpp::wrap(force_isa_cpp(level));
+    return rcpp_result_gen;
 END_RCPP
 }
 // crossprod_cpp
@@ -204,37 +289,32 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// column_ranks_cpp
-Rcpp::NumericMatrix column_ranks_cpp(const Rcpp::NumericMatrix& values, int threads);
-RcppExport SEXP _copulanet_column_ranks_cpp(SEXP valuesSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(column_ranks_cpp(values, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_copulanet_cdd_screen_cpp", (DL_FUNC) &_copulanet_cdd_screen_cpp, 3},
+    {"_copulanet_step_up_cpp", (DL_FUNC) &_copulanet_step_up_cpp, 2},
+    {"_copulanet_edge_scores_cpp", (DL_FUNC) &_copulanet_edge_scores_cpp, 4},
+    {"_copulanet_edge_order", (DL_FUNC) &_copulanet_edge_order, 2},
+    {"_copulanet_dependence_evidence_cpp", (DL_FUNC) &_copulanet_dependence_evidence_cpp, 3},
     {"_copulanet_cdd_prune_cpp", (DL_FUNC) &_copulanet_cdd_prune_cpp, 3},
     {"_copulanet_cdd_correlations_cpp", (DL_FUNC) &_copulanet_cdd_correlations_cpp, 2},
-    {"_copulanet_cdd_scores_cpp", (DL_FUNC) &_copulanet_cdd_scores_cpp, 1},
+    {"_copulanet_adjusted_scores_cpp", (DL_FUNC) &_copulanet_adjusted_scores_cpp, 1},
     {"_copulanet_cdd_fit_cpp", (DL_FUNC) &_copulanet_cdd_fit_cpp, 3},
-    {"_copulanet_q_values", (DL_FUNC) &_copulanet_q_values, 2},
-    {"_copulanet_edge_order", (DL_FUNC) &_copulanet_edge_order, 2},
+    {"_copulanet_most_lags_cpp", (DL_FUNC) &_copulanet_most_lags_cpp, 0},
+    {"_copulanet_solver_needs_cpp", (DL_FUNC) &_copulanet_solver_needs_cpp, 4},
     {"_copulanet_granger_paths_cpp", (DL_FUNC) &_copulanet_granger_paths_cpp, 4},
-    {"_copulanet_granger_edges_cpp", (DL_FUNC) &_copulanet_granger_edges_cpp, 4},
-    {"_copulanet_granger_scores_cpp", (DL_FUNC) &_copulanet_granger_scores_cpp, 4},
+    {"_copulanet_path_steps_cpp", (DL_FUNC) &_copulanet_path_steps_cpp, 2},
+    {"_copulanet_path_terms_cpp", (DL_FUNC) &_copulanet_path_terms_cpp, 3},
+    {"_copulanet_granger_choices_cpp", (DL_FUNC) &_copulanet_granger_choices_cpp, 3},
+    {"_copulanet_granger_evidence_cpp", (DL_FUNC) &_copulanet_granger_evidence_cpp, 3},
+    {"_copulanet_granger_effects_cpp", (DL_FUNC) &_copulanet_granger_effects_cpp, 5},
     {"_copulanet_own_fits_cpp", (DL_FUNC) &_copulanet_own_fits_cpp, 3},
+    {"_copulanet_responses_cpp", (DL_FUNC) &_copulanet_responses_cpp, 1},
     {"_copulanet_summarise_dense_cpp", (DL_FUNC) &_copulanet_summarise_dense_cpp, 1},
     {"_copulanet_summarise_sparse_cpp", (DL_FUNC) &_copulanet_summarise_sparse_cpp, 4},
     {"_copulanet_holds_counts_cpp", (DL_FUNC) &_copulanet_holds_counts_cpp, 1},
-    {"_copulanet_best_isa_cpp", (DL_FUNC) &_copulanet_best_isa_cpp, 0},
+    {"_copulanet_gene_scores_cpp", (DL_FUNC) &_copulanet_gene_scores_cpp, 4},
     {"_copulanet_force_isa_cpp", (DL_FUNC) &_copulanet_force_isa_cpp, 1},
     {"_copulanet_crossprod_cpp", (DL_FUNC) &_copulanet_crossprod_cpp, 3},
-    {"_copulanet_column_ranks_cpp", (DL_FUNC) &_copulanet_column_ranks_cpp, 2},
     {NULL, NULL, 0}
 };
 

@@ -1,233 +1,244 @@
-// The Granger engine, for R. Indices from R count from 1.
+// The Granger engine, for R.
 #include <Rcpp.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
-#include <numeric>
+#include <map>
 #include <string>
 #include <utility>
 
-#include "core/granger/network.h"
-#include "core/granger/target_paths.h"
+#include "core/evidence/granger/effects.h"
+#include "core/evidence/granger/frame.h"
+#include "core/evidence/granger/network.h"
+#include "evidence.h"
 #include "parallel.h"
-#include "views.h"
 
 using namespace copulanet;
+using Rcpp::_, Rcpp::as, Rcpp::List, Rcpp::NumericVector;
 
 namespace {
 
-std::vector<int> from_zero(SEXP indices) {
-  auto shifted = Rcpp::as<std::vector<int>>(indices);
-  for (int& index : shifted) --index;
-  return shifted;
+Eigen::VectorXd vector_of(SEXP values) {
+  return Eigen::Map<const Eigen::VectorXd>(REAL(values), Rf_xlength(values));
 }
 
-Eigen::MatrixXd copy_of(SEXP matrix) {
-  return Eigen::Map<const Eigen::MatrixXd>(REAL(matrix), Rf_nrows(matrix), Rf_ncols(matrix));
+Frame frame_of(const List& frame) {
+  return {scores_of(frame["scores"]),
+          from_zero(frame["samples"]),
+          as<int>(frame["lags"]),
+          vector_of(frame["scale"]),
+          vector_of(frame["step"]),
+          std::make_shared<Nuisance<double>>(INTEGER(frame["group"]), view_of(frame["nuisance"]),
+                                             REAL(frame["scale"]))};
 }
 
-Frame as_frame(const Rcpp::List& frame) {
-  Frame result{view_of(frame["values"]),
-               from_zero(frame["samples"]),
-               Rcpp::as<int>(frame["lags"]),
-               copy_of(frame["scale"]),
-               {},
-               copy_of(frame["step"])};
-  result.nuisance = orthonormal_basis(result.scale.asDiagonal() * copy_of(frame["nuisance"]));
-  return result;
+Problem problem_of(const List& input) {
+  return {frame_of(input["frame"]), as<int>(input["n_regulators"]), targets_of(input),
+          as<double>(input["n_all_targets"])};
 }
 
-Problem as_problem(const Rcpp::List& input) {
-  Problem problem{as_frame(input["frame"]),
-                  Rcpp::as<int>(input["n_regulators"]),
-                  {},
-                  Rcpp::as<double>(input["n_all_targets"])};
-  for (const int gene : from_zero(input["targets"])) problem.targets.push_back({gene, {}});
-  const Rcpp::List prior = input["prior"];
-  const std::vector<int> from = from_zero(prior["from"]);
-  const std::vector<int> to = from_zero(prior["to"]);
-  const auto weights = Rcpp::as<std::vector<float>>(prior["weight"]);
-  for (std::size_t k = 0; k < from.size(); ++k)
-    problem.targets[to[k]].prior.push_back({from[k], weights[k]});
-  return problem;
+Selection selection_of(const List& options) {
+  const std::map<std::string, Rule> rules{{"fdr", Rule::kFdr},
+                                          {"ebic", Rule::kEbic},
+                                          {"bic", Rule::kBic},
+                                          {"aic", Rule::kAic},
+                                          {"cv", Rule::kCv}};
+  return {rules.at(as<std::string>(options["select"])),
+          as<bool>(options["conditional"]),
+          as<std::vector<double>>(options["alpha"]),
+          as<double>(options["step_ratio"]),
+          as<int>(options["n_lambda"]),
+          each_from_zero(options["folds"])};
 }
 
-ForEach on_threads(int threads) {
-  return [threads](std::size_t n, const std::function<void(std::size_t)>& task) {
-    if (n == 1) return task(0);
-    run_tasks_or_throw(n, threads, R_NilValue, task);
-  };
+Threads threads_of(int count, SEXP progress) {
+  return {count, on_threads(count, R_NilValue), on_threads(count, progress)};
 }
 
-// Each target's error message, empty for success. A block that fails is fitted again a target at a
-// time, so that only the target at fault is lost.
-std::vector<std::string> run_blocks(std::size_t n_targets, std::size_t size, int threads,
-                                    SEXP progress,
-                                    const std::function<void(std::size_t, std::size_t)>& fit) {
-  const std::vector<std::string> block_errors = run_tasks(
-      (n_targets + size - 1) / size, threads, progress,
-      [&](std::size_t block) { fit(block * size, std::min(n_targets, (block + 1) * size)); });
-  std::vector<std::string> errors(n_targets);
-  for (std::size_t k = 0; k < n_targets; ++k) {
-    if (block_errors[k / size].empty()) continue;
-    errors[k] = run_tasks(1, 1, R_NilValue, [&](std::size_t) { fit(k, k + 1); })[0];
-  }
-  return errors;
-}
-
-std::string early_end(PathEnd end) {
+std::string flag_of(PathEnd end, bool at_floor) {
   if (end == PathEnd::kTooDense) return "its path ended early, with too many terms";
-  return end == PathEnd::kNotConverged ? "its path ended early, not converging" : "";
-}
-
-Rcpp::List pack_path(const TargetPath& fitted, const std::string& error) {
-  const Path& path = fitted.path;
-  return Rcpp::List::create(
-      Rcpp::_["lambda_max"] = path.lambda_max, Rcpp::_["terms"] = path.terms,
-      Rcpp::_["sizes"] = path.sizes,
-      Rcpp::_["values"] = Rcpp::NumericVector(path.values.begin(), path.values.end()),
-      Rcpp::_["df"] = path.df, Rcpp::_["rss"] = path.rss,
-      Rcpp::_["problem"] = error.empty() ? early_end(path.end) : error,
-      Rcpp::_["n_rows"] = fitted.n_rows, Rcpp::_["held_out_error"] = fitted.held_out_error);
-}
-
-// One column of the edge table.
-template <class Column, class Field>
-Column edge_column(const std::vector<TargetEdges>& targets, R_xlen_t n_edges, Field Edge::*field) {
-  Column column = Rcpp::no_init(n_edges);
-  auto* cell = column.begin();
-  for (const TargetEdges& target : targets) {
-    for (const Edge& edge : target.edges) *cell++ = edge.*field;
-  }
-  return column;
-}
-
-Rcpp::List pack_edges(const std::vector<TargetEdges>& targets, R_xlen_t n) {
-  using Rcpp::_, Rcpp::IntegerVector, Rcpp::NumericVector;
-  return Rcpp::List::create(
-      _["regulator"] = edge_column<IntegerVector>(targets, n, &Edge::regulator) + 1,
-      _["lag"] = edge_column<IntegerVector>(targets, n, &Edge::lag),
-      _["p_value"] = edge_column<NumericVector>(targets, n, &Edge::p_value),
-      _["evidence"] = edge_column<NumericVector>(targets, n, &Edge::evidence),
-      _["estimate"] = edge_column<NumericVector>(targets, n, &Edge::estimate),
-      _["std_error"] = edge_column<NumericVector>(targets, n, &Edge::std_error));
-}
-
-// The rows of the edge table, from 1, that have `flag`.
-std::vector<int> edges_with(const std::vector<TargetEdges>& targets, bool Edge::*flag) {
-  std::vector<int> rows;
-  int row = 0;
-  for (const TargetEdges& target : targets) {
-    for (const Edge& edge : target.edges) {
-      ++row;
-      if (edge.*flag) rows.push_back(row);
-    }
-  }
-  return rows;
+  if (end == PathEnd::kNotConverged) return "its path ended early, not converging";
+  return at_floor ? "the penalty reached its floor" : "";
 }
 
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
+int most_lags_cpp() { return kMostLags; }
+
+// The memory that the solver takes, and the terms that a path of this `alpha` is likely to hold.
+// With NA there are only screening paths.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List solver_needs_cpp(double n_rows, double n_terms, double alpha, int threads) {
+  const double terms = std::isnan(alpha) ? 2 * kScreenTerms : likely_terms(n_rows, n_terms, alpha);
+  return List::create(_["bytes"] = solver_bytes(n_rows, n_terms, terms, threads),
+                      _["terms"] = terms);
+}
+
+// A path for each target. path_steps_cpp() and path_terms_cpp() read them.
+// [[Rcpp::export(rng = false)]]
 Rcpp::List granger_paths_cpp(const Rcpp::List& input, const Rcpp::List& options, int threads,
                              SEXP progress) {
-  using Rcpp::as;
-  const Problem problem = as_problem(input);
-  const PathOptions path{as<double>(options["alpha"]), as<double>(options["step_ratio"]),
-                         as<double>(options["tolerance"]), as<int>(options["max_df"])};
-  const TargetPaths fitter(
-      problem,
-      {path, as<std::vector<int>>(options["n_steps"]), from_zero(options["held_out"]),
-       as<bool>(options["add_own_past"]), as<bool>(options["keep_every_step"])},
-      on_threads(threads));
+  const Problem problem = problem_of(input);
+  const Threads pool = threads_of(threads, progress);
   std::vector<TargetPath> fitted(problem.targets.size());
-  const double n_working = 2 * static_cast<double>(problem.frame.n_rows()) / std::sqrt(path.alpha);
-  const std::vector<std::string> errors =
-      run_blocks(fitted.size(), block_size(problem, n_working, threads), threads, progress,
-                 [&](std::size_t first, std::size_t last) { fitter.fit(first, last, fitted); });
-  Rcpp::List paths(fitted.size());
-  for (R_xlen_t k = 0; k < paths.size(); ++k)
-    paths[k] = pack_path(std::exchange(fitted[k], {}), errors[k]);
+  TargetPaths(problem, {}, as<bool>(options["add_own_past"]), pool)
+      .fit(first_numbers(fitted.size()),
+           std::vector<int>(fitted.size(), as<int>(options["n_lambda"])),
+           {as<double>(options["alpha"]), as<double>(options["step_ratio"]),
+            as<double>(options["tolerance"]), INT_MAX},
+           [&](int k, TargetPath fit) { fitted[k] = std::move(fit); });
+  List paths(fitted.size());
+  for (R_xlen_t k = 0; k < paths.size(); ++k) {
+    const Path path = std::move(fitted[k].path);
+    paths[k] = List::create(
+        _["lambda_max"] = path.lambda_max, _["terms"] = path.terms, _["sizes"] = path.sizes,
+        _["values"] = NumericVector(path.values.begin(), path.values.end()), _["df"] = path.df,
+        _["rss"] = path.rss, _["problem"] = flag_of(path.end, false),
+        _["n_rows"] = fitted[k].n_rows);
+  }
   return paths;
 }
 
+// A row for each step of a path.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List granger_edges_cpp(const Rcpp::List& input, const Rcpp::List& options, int threads,
-                             SEXP progress) {
-  using Rcpp::_, Rcpp::as;
-  const Problem problem = as_problem(input);
-  std::vector<std::vector<int>> must_keep;
-  for (SEXP regulators : as<Rcpp::List>(options["must_keep"]))
-    must_keep.push_back(from_zero(regulators));
-  must_keep.resize(problem.targets.size());
-  NetworkFitter fitter(problem,
-                       {as<std::vector<double>>(options["alpha"]), as<bool>(options["conditional"]),
-                        as<bool>(options["steady_noise"]), as<std::size_t>(options["n_best"]),
-                        as<double>(options["keep_p"]), must_keep},
-                       on_threads(threads));
-  std::vector<TargetEdges> targets(problem.targets.size());
-  std::vector<std::string> problems =
-      run_blocks(targets.size(), block_size(problem, 1, threads), threads, progress,
-                 [&](std::size_t first, std::size_t last) { fitter.fit(first, last, targets); });
-
-  std::vector<int> n_edges;
-  Eigen::VectorXd lag_evidence = Eigen::VectorXd::Zero(problem.frame.lags);
-  for (const TargetEdges& target : targets) {
-    if (!target.testable) problems[n_edges.size()] = "too little is left beyond its own past";
-    n_edges.push_back(static_cast<int>(target.edges.size()));
-    for (Eigen::Index lag = 0; lag < target.lag_evidence.size(); ++lag) {
-      lag_evidence[lag] = std::max(lag_evidence[lag], target.lag_evidence[lag]);
-    }
-  }
-  return Rcpp::List::create(
-      _["edges"] =
-          pack_edges(targets, std::accumulate(n_edges.begin(), n_edges.end(), R_xlen_t{0})),
-      _["n_edges"] = n_edges, _["parent"] = edges_with(targets, &Edge::parent),
-      _["ebic_parent"] = edges_with(targets, &Edge::ebic_parent),
-      _["copy"] = edges_with(targets, &Edge::copy), _["problem"] = problems,
-      _["lag_evidence"] =
-          Rcpp::NumericVector(lag_evidence.data(), lag_evidence.data() + lag_evidence.size()),
-      _["hub_sums"] = Rcpp::NumericMatrix(problem.n_regulators, 3, fitter.hub_sums().data()));
+Rcpp::List path_steps_cpp(const Rcpp::List& path, double step_ratio) {
+  const Rcpp::IntegerVector df = path["df"];
+  const NumericVector rss = path["rss"];
+  const std::vector<int> steps = first_numbers(df.size());
+  const auto lambda_max = as<double>(path["lambda_max"]);
+  const auto criterion = [&, n_rows = as<double>(path["n_rows"])](Rule rule) {
+    return column_of<NumericVector>(
+        steps, [&](int s) { return information_criterion(rule, n_rows, rss[s], df[s]); });
+  };
+  return List::create(_["step"] = Rcpp::seq_along(df),
+                      _["lambda"] = column_of<NumericVector>(
+                          steps, [&](int s) { return lambda_max * std::pow(step_ratio, s); }),
+                      _["df"] = df, _["r_squared"] = 1 - rss, _["aic"] = criterion(Rule::kAic),
+                      _["bic"] = criterion(Rule::kBic));
 }
 
-// `weight` has an entry an edge, or one for all.
+// A row for each non-zero coefficient of a path: at every step, or with `only` above 0 at that one
+// or the last before it.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector granger_scores_cpp(const Rcpp::IntegerVector& regulator,
-                                       const Rcpp::NumericVector& evidence,
-                                       const Rcpp::NumericVector& weight,
-                                       const Rcpp::NumericMatrix& hub_sums) {
-  const Hubs hubs(copy_of(hub_sums).array());
-  const R_xlen_t n_edges = evidence.size();
-  const R_xlen_t stride = weight.size() == n_edges ? 1 : 0;
-  Rcpp::NumericVector scores = Rcpp::no_init(n_edges);
-  for (R_xlen_t k = 0; k < n_edges; ++k) {
-    scores[k] =
-        edge_score(evidence[k], hubs.odds(regulator[k] - 1, evidence[k]) * weight[k * stride]);
+Rcpp::List path_terms_cpp(const Rcpp::List& path, int n_genes, int only) {
+  const auto terms = as<std::vector<int>>(path["terms"]);
+  const auto sizes = as<std::vector<int>>(path["sizes"]);
+  const auto n_steps = static_cast<int>(sizes.size());
+  const double* value = REAL(path["values"]);
+  std::vector<int> from, lag, step;
+  std::vector<double> estimate;
+  for (int s = 1; s <= n_steps; value += sizes[s++ - 1]) {
+    for (int k = 0; (only == 0 || s == std::min(only, n_steps)) && k < sizes[s - 1]; ++k) {
+      if (value[k] == 0) continue;
+      from.push_back(terms[k] % n_genes + 1);
+      lag.push_back(terms[k] / n_genes + 1);
+      step.push_back(s);
+      estimate.push_back(value[k]);
+    }
   }
-  return scores;
+  return List::create(_["from"] = from, _["lag"] = lag, _["step"] = step, _["estimate"] = estimate);
+}
+
+// The `edges` that the rule chooses, each target's place on its path, and the largest evidence for
+// a term at each lag.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List granger_choices_cpp(const Rcpp::List& input, int threads, SEXP progress) {
+  const Problem problem = problem_of(input);
+  const Choices choices =
+      choose_regulators(problem, selection_of(input["options"]), threads_of(threads, progress));
+  std::vector<int> from, to;
+  for (std::size_t k = 0; k < problem.targets.size(); ++k) {
+    for (const auto& chosen : choices.regulators[k].sizes) from.push_back(chosen.first + 1);
+    to.resize(from.size(), problem.targets[k].gene + 1);
+  }
+  const Eigen::VectorXd largest = choices.lag_evidence.rowwise().maxCoeff();
+  return List::create(
+      _["edges"] = List::create(_["from"] = from, _["to"] = to),
+      _["alpha"] =
+          column_of<NumericVector>(choices.regulators, [](const Choice& one) { return one.alpha; }),
+      _["step"] =
+          column_of<NumericVector>(choices.regulators, [](const Choice& one) { return one.step; }),
+      _["lag_evidence"] = NumericVector(largest.data(), largest.data() + largest.size()));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List granger_evidence_cpp(const Rcpp::List& input, int threads, SEXP progress) {
+  const Problem problem = problem_of(input);
+  const List options = input["options"];
+  const Selection selection = selection_of(options);
+  Shortlist shortlist(keep_rule_of(input["keep"]), problem.n_regulators);
+  const LaggedNetwork network =
+      weigh_edges(problem, selection, as<std::string>(options["margins"]) != "none", shortlist,
+                  threads_of(threads, progress));
+  EvidenceTable table(network.evidence, problem.targets);
+  table.add("copy", &LaggedEvidence::copy);
+  if (selection.rule != Rule::kFdr) table.add("chosen", &LaggedEvidence::chosen);
+  if (selection.on_paths()) table.add("coefficient", &LaggedEvidence::coefficient);
+  const auto flags = column_of<Rcpp::CharacterVector>(
+      network.choices, [](const Choice& one) { return flag_of(one.end, one.at_floor); });
+  return table.with(shortlist, List::create(_["tested"] = Rcpp::LogicalVector(
+                                                network.tested.begin(), network.tested.end()),
+                                            _["flag"] = flags));
+}
+
+// For each of `targets`, its regression on the matching element of `regulators`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List granger_effects_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector& targets,
+                               const Rcpp::List& regulators, bool with_residuals, int threads) {
+  const Frame rows = frame_of(frame);
+  const Calibration calibration(rows);
+  const std::vector<int> to = from_zero(targets);
+  const std::vector<std::vector<int>> from = each_from_zero(regulators);
+  std::vector<Effects> fits(to.size());
+  run_tasks(fits.size(), threads, R_NilValue, [&](std::size_t k) {
+    fits[k] = regress(rows, calibration, to[k], from[k]);
+    if (!with_residuals) fits[k].residual.resize(0);
+  });
+  std::vector<double> estimate, std_error, df, n, residual;
+  for (const Effects& fit : fits) {
+    estimate.insert(estimate.end(), fit.estimates.begin(), fit.estimates.end());
+    std_error.insert(std_error.end(), fit.std_errors.begin(), fit.std_errors.end());
+    df.resize(estimate.size(), fit.df);
+    n.resize(estimate.size(), fit.n);
+    std::copy_n(fit.residual.data(), fit.residual.size(), std::back_inserter(residual));
+  }
+  return List::create(
+      _["terms"] = List::create(_["estimate"] = estimate, _["std_error"] = std_error, _["df"] = df,
+                                _["n"] = n),
+      _["residual"] = residual);
 }
 
 // Each gene on its own past and the nuisance: `rss`, `df` and, on request, `squares`, the squared
 // residuals over their mean (rows x genes, NA where the gene is missing or has no residual).
 // [[Rcpp::export(rng = false)]]
 Rcpp::List own_fits_cpp(const Rcpp::List& frame, bool with_squares, int threads) {
-  const Frame all_rows = as_frame(frame);
-  const std::size_t n_genes = all_rows.values.cols;
+  const Frame all_rows = frame_of(frame);
+  const std::size_t n_genes = all_rows.scores.n_genes;
   std::vector<double> rss(n_genes);
   std::vector<double> df(n_genes);
   Rcpp::NumericMatrix squares(static_cast<int>(all_rows.n_rows()),
                               with_squares ? static_cast<int>(n_genes) : 0);
   const MatrixView<double> out = view_of(squares);
-  run_tasks_or_throw(n_genes, threads, R_NilValue, [&](std::size_t gene) {
+  run_tasks(n_genes, threads, R_NilValue, [&](std::size_t gene) {
     const OwnModel own(all_rows, static_cast<int>(gene));
     rss[gene] = own.residual.squaredNorm();
     df[gene] = own.df();
     if (!with_squares) return;
+    const double mean = rss[gene] / static_cast<double>(own.frame.n_used());
     Eigen::Map<Eigen::ArrayXd>(out.column(gene), all_rows.n_rows()) =
-        (own.frame.scale.array() > 0)
-            .select(own.residual.array().square() *
-                        (static_cast<double>(own.frame.n_used()) / rss[gene]),
-                    NAN);
+        (own.frame.scale.array() > 0).select(own.residual.array().square() / mean, NAN);
   });
-  return Rcpp::List::create(Rcpp::_["rss"] = rss, Rcpp::_["df"] = df, Rcpp::_["squares"] = squares);
+  return List::create(_["rss"] = rss, _["df"] = df, _["squares"] = squares);
+}
+
+// Rows x genes: every gene's responses, free of the nuisance.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix responses_cpp(const Rcpp::List& frame) {
+  const Frame rows = frame_of(frame);
+  Rcpp::NumericMatrix out(static_cast<int>(rows.n_rows()), static_cast<int>(rows.scores.n_genes));
+  for (int gene = 0; gene < out.ncol(); ++gene)
+    std::copy_n(rows.column(gene, 0).data(), out.nrow(), view_of(out).column(gene));
+  return out;
 }

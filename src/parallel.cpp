@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <exception>
 #include <future>
 
-#include "core/cancel.h"
+#include "core/tasks.h"
 
 namespace copulanet {
 
@@ -19,24 +20,24 @@ constexpr std::chrono::milliseconds kPollInterval{100};
 // the tinythread backend would not do by itself.
 struct TaskQueue : RcppParallel::Worker {
   TaskQueue(std::size_t n_tasks, const std::function<void(std::size_t)>& task)
-      : task(task), errors(n_tasks) {}
+      : task(task), n_tasks(n_tasks) {}
 
   void operator()(std::size_t /*first_lane*/, std::size_t /*last_lane*/) override {
-    const CancelScope scope(cancelled);
-    for (std::size_t index = next++; index < errors.size() && !cancelled; index = next++) {
+    cancel_flag = &cancelled;
+    for (std::size_t index = next++; index < n_tasks && !cancelled; index = next++) {
       try {
         task(index);
-      } catch (const Cancelled&) {
-        return;
-      } catch (const std::exception& error) {
-        errors[index] = error.what();
+      } catch (...) {
+        if (!cancelled.exchange(true)) failure = std::current_exception();
       }
       ++done;
     }
+    cancel_flag = nullptr;
   }
 
   const std::function<void(std::size_t)>& task;
-  std::vector<std::string> errors;
+  std::size_t n_tasks;
+  std::exception_ptr failure;
   std::atomic<std::size_t> next{0};
   std::atomic<std::size_t> done{0};
   std::atomic<bool> cancelled{false};
@@ -53,8 +54,8 @@ void drain(TaskQueue& queue, std::size_t lanes) {
 
 }  // namespace
 
-std::vector<std::string> run_tasks(std::size_t n_tasks, int threads, SEXP progress,
-                                   const std::function<void(std::size_t)>& task) {
+void run_tasks(std::size_t n_tasks, int threads, SEXP progress,
+               const std::function<void(std::size_t)>& task) {
   TaskQueue queue(n_tasks, task);
   const std::size_t lanes = std::min(n_tasks, static_cast<std::size_t>(threads));
   std::future<void> work = std::async(std::launch::async, drain, std::ref(queue), lanes);
@@ -72,14 +73,7 @@ std::vector<std::string> run_tasks(std::size_t n_tasks, int threads, SEXP progre
   }
   work.get();
   Rcpp::checkUserInterrupt();
-  return std::move(queue.errors);
-}
-
-void run_tasks_or_throw(std::size_t n_tasks, int threads, SEXP progress,
-                        const std::function<void(std::size_t)>& task) {
-  for (const std::string& error : run_tasks(n_tasks, threads, progress, task)) {
-    if (!error.empty()) throw std::runtime_error(error);
-  }
+  if (queue.failure) std::rethrow_exception(queue.failure);
 }
 
 }  // namespace copulanet

@@ -59,7 +59,8 @@ test_that("q-values are Benjamini-Hochberg's, weighted by the prior", {
     prior$weight[match(edges$from, prior$from)],
     1
   )
-  expect_equal(edges$q_value, p.adjust(edges$p_value / weight * mean(weight), "BH"))
+  weighted_q <- p.adjust(edges$p_value / weight * mean(weight), "BH")
+  expect_equal(edges$q_value, pmax(weighted_q, edges$p_value))
   expect_gt(edge_row(weighted, "G1", "G9")$score, as.matrix(granger_network(values))["G1", "G9"])
 })
 
@@ -132,23 +133,36 @@ test_that("the rules of the path choose the step with the least criterion", {
   }
 })
 
-test_that("cross-validation errors are those of glmnet on the same folds", {
+test_that("cross-validation chooses the step that glmnet's errors on the same folds choose", {
   skip_if_not_installed("glmnet")
   values <- var_genes(6, 402, seed = 8)
-  frame <- granger_network(values, trend = "none")$model$frame
-  frame$scale[] <- 1
-  options <- path_options(granger_control(), 1, 50, held_out = 1:80)
-  path <- fit_paths(engine_input(frame, 6L, 1L), options, 1L)[[1]]
+  control <- granger_control(n_lambda = 20, lambda_ratio = 0.001)
+  fit <- granger_network(values, alpha = 1, trend = "none", select = "cv", control = control)
+  path <- granger_path(values, alpha = 1, n_lambda = 20, lambda_ratio = 0.001)
   problem <- plain_regressions(values, 2)
-  train <- 81:400
-  spread <- sqrt(mean((problem$y[train, 1] - mean(problem$y[train, 1]))^2))
-  theirs <- glmnet::glmnet(
-    problem$x[train, ],
-    problem$y[train, 1],
-    lambda = spread * path_lambdas(path, granger_control())
-  )
-  residuals <- problem$y[1:80, 1] - problem$x[1:80, ] %*% as.matrix(theirs$beta)
-  expect_equal(path$held_out_error, unname(colSums(residuals^2)) / 400, tolerance = 1e-3)
+  for (target in 1:6) {
+    errors <- vapply(split(1:400, rep(1:5, each = 80)), function(out) {
+      x <- problem$x[-out, ]
+      y <- problem$y[-out, target]
+      first <- max(abs(cor(x, y))) * sqrt(mean((y - mean(y))^2))
+      theirs <- glmnet::glmnet(x, y, lambda = first * 0.001^(0:19 / 19), thresh = 1e-12)
+      colSums((problem$y[out, target] - problem$x[out, ] %*% as.matrix(theirs$beta))^2)
+    }, double(20))
+    expected <- as.matrix(path, step = which.min(rowSums(errors)))[, target]
+    edges <- fit$edges[fit$edges$to == names(values)[target], ]
+    expect_equal(edges$coefficient, unname(expected[edges$from]), tolerance = 1e-4)
+  }
+})
+
+test_that("each pair alone gets the path of a fit to those two genes", {
+  values <- var_genes(4, 150, seed = 19)
+  fit <- function(x, ...) {
+    suppressWarnings(granger_network(x, trend = "none", select = "bic", ...))$edges
+  }
+  edges <- fit(values, conditional = FALSE)
+  alone <- Map(function(from, to) fit(values[c(from, to)], targets = to), edges$from, edges$to)
+  expect_equal(edges$coefficient, stack_columns(alone)$coefficient, tolerance = 1e-3)
+  expect_true(any(edges$selected) && !all(edges$selected))
 })
 
 test_that("the grid is extended when its last penalty wins, and the floor is flagged", {

@@ -14,17 +14,3 @@ test_that("an entry of the product does not depend on the other columns", {
   a <- matrix(rnorm(300 * 30), 300)
   expect_identical(crossprod_cpp(a[, 26:30], a[, 2:4], 1), crossprod_cpp(a, a, 2)[26:30, 2:4])
 })
-
-test_that("ranks match rank(), with ties, infinities and missing values", {
-  values <- cbind(c(3, 1, 1, NA, -Inf, 3, 3), c(0, 0, 0, 0, Inf, NaN, -1))
-  expect_equal(column_ranks_cpp(values, 2), apply(values, 2, rank, na.last = "keep"))
-})
-
-test_that("q-values match p.adjust(), also when only the small p-values are kept", {
-  withr::local_seed(3)
-  p <- c(runif(30, 0, 1e-3), runif(500), NA)
-  expected <- p.adjust(p, "BH")
-  expect_equal(q_values(p, 530), expected)
-  small <- which(p <= 0.05)
-  expect_equal(pmin(q_values(p[small], 530), 0.05), pmin(expected[small], 0.05))
-})

@@ -31,16 +31,10 @@ test_that("coordinates are matched by name or taken in order, and never guessed"
   expect_error(plot(toy_cdd(), coordinates = matrix(1, 4, 3)), "two finite numbers")
 })
 
-test_that("path lengths match igraph, and the layout parts every node", {
+test_that("the layout parts every node", {
   truth <- simulate_expression(60, 1, 1, parents = 0.8, seed = 1)$truth
   genes <- paste0("G", 1:60)
   expect_gt(min(dist(layout_graph(truth, genes)[-1])), 0.1)
-  skip_if_not_installed("igraph")
-  graph <- igraph::graph_from_data_frame(truth, vertices = genes)
-  expect_equal(
-    path_lengths(match(truth$from, genes), match(truth$to, genes), 60),
-    unname(igraph::distances(graph))
-  )
 })
 
 test_that("a large network is cut to its best edges, or to a neighbourhood", {

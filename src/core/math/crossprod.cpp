@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/cancel.h"
+#include "core/tasks.h"
 
 #define COPULANET_KERNELS "core/math/crossprod_kernels.h"
 #include "core/math/for_each_isa.h"

@@ -1,6 +1,5 @@
 // A'B at the speed of the vector units: most R installations have only the reference BLAS.
-#ifndef COPULANET_CORE_MATH_CROSSPROD_H
-#define COPULANET_CORE_MATH_CROSSPROD_H
+#pragma once
 
 #include <cstddef>
 #include <vector>
@@ -31,5 +30,3 @@ class PackedColumns {
 };
 
 }  // namespace copulanet
-
-#endif

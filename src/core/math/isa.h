@@ -1,6 +1,5 @@
 // The instruction set that kernels run with, chosen when the library loads.
-#ifndef COPULANET_CORE_MATH_ISA_H
-#define COPULANET_CORE_MATH_ISA_H
+#pragma once
 
 #include <cstdint>
 
@@ -29,6 +28,4 @@ void force_isa(Isa isa);
                                                       : &baseline::name)
 #else
 #define COPULANET_DISPATCH(name) (&baseline::name)
-#endif
-
 #endif

@@ -1,5 +1,4 @@
-#ifndef COPULANET_CORE_MATH_MATRIX_VIEW_H
-#define COPULANET_CORE_MATH_MATRIX_VIEW_H
+#pragma once
 
 #include <cstddef>
 
@@ -21,5 +20,3 @@ struct MatrixView {
 };
 
 }  // namespace copulanet
-
-#endif

@@ -1,6 +1,5 @@
 // The standard normal distribution, safe on any thread.
-#ifndef COPULANET_CORE_MATH_NORMAL_H
-#define COPULANET_CORE_MATH_NORMAL_H
+#pragma once
 
 #include <algorithm>
 #include <cmath>
@@ -21,5 +20,3 @@ inline double normal_quantile(double p) {
 }
 
 }  // namespace copulanet
-
-#endif

@@ -1,6 +1,5 @@
 // Sorting in linear time.
-#ifndef COPULANET_CORE_MATH_ORDER_H
-#define COPULANET_CORE_MATH_ORDER_H
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -12,5 +11,3 @@ namespace copulanet {
 std::vector<std::uint32_t> sorted_order(const double* values, std::size_t n);
 
 }  // namespace copulanet
-
-#endif

@@ -1,0 +1,42 @@
+# From any engine's evidence to its edges: scores, q-values and the selection.
+
+# Adds `score`, `q_value` and `selected`, and with a prior each test's `weight`. A pair that has a
+# `strength_reverse` also gets `score_reverse`, and weighs as its likelier direction does.
+decide_edges <- function(evidence, candidates, fdr) {
+  edges <- evidence$edges
+  tests <- count_tests(candidates)
+  score <- function(from, to, strength) {
+    weight <- edge_weights(from, to, candidates) / tests$mean_weight
+    edge_scores_cpp(from, strength, weight, evidence$hub_sums)
+  }
+  edges$score <- score(edges$from, edges$to, edges$strength)
+  edges$score_reverse <- if (!candidates$directed) {
+    score(edges$to, edges$from, edges$strength_reverse)
+  }
+  weight <- test_weights(edges$from, edges$to, candidates) / tests$mean_weight
+  if (length(candidates$prior$from) > 0) edges$weight <- weight
+  edges$q_value <- q_values(edges$p_value, tests$n, weight)
+  edges$selected <- edges$q_value <= fdr
+  if (all(edges$wanted)) edges else take_edges(edges, which(edges$wanted | edges$selected))
+}
+
+# Benjamini and Hochberg's (1995) q-values over `n_tests` tests, of which `p` need hold only the
+# smallest. `weight` has mean 1 over all tests (Genovese, Roeder and Wasserman 2006). However large
+# it is, no q-value falls below its p-value.
+q_values <- function(p, n_tests, weight = 1) {
+  if (identical(weight, 1)) step_up_cpp(p, n_tests) else pmax(step_up_cpp(p / weight, n_tests), p)
+}
+
+# Past `max_edges` candidates, a target keeps its `n_best`, and every p-value that can be selected
+# while no more than `most_selected` edges are.
+keep_rule <- function(candidates, settings, most_selected = Inf) {
+  tests <- count_tests(candidates)
+  n_regulators <- length(candidates$regulators)
+  complete <- tests$n <= settings$max_edges || n_regulators <= settings$n_best
+  list(
+    n_best = if (complete) n_regulators else settings$n_best, complete = complete,
+    p = settings$fdr * min(1, most_selected / tests$n) / tests$mean_weight
+  )
+}
+
+edge_signs <- function(estimate) 1L - 2L * (estimate < 0)

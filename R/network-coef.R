@@ -1,0 +1,47 @@
+#' The coefficients of a network
+#'
+#' A Granger coefficient comes from the regression of the target on its own past and on every lag of
+#' its selected regulators, with the fit's adjustments and row weights. With `conditional = FALSE`
+#' the regression holds one regulator. So do [tidy()][tidy.copula_network], the plots and
+#' [compare_networks()], which takes the regulators that either fit selected.
+#'
+#' @param object A [copula_network].
+#' @param ... Must be empty.
+#' @param all_lags `TRUE` gives every lag of each selected Granger edge, with `std_error` and `n`.
+#' @return A tibble with `from`, `to` and `estimate`.
+#'   * Granger: a row for each selected edge, at its strongest `lag`.
+#'   * CDD: two rows for each selected pair, with rho2 in each direction.
+#'   * A comparison: a row for each edge that differs, with the difference.
+#' @examples
+#' sim <- simulate_var(n_points = 300, system = "ding", seed = 1)
+#' coef(granger_network(sim$data, time = "time", series = "series"), all_lags = TRUE)
+#' @importFrom stats coef
+#' @aliases coef.copula_network
+#' @export
+coef.granger_network <- function(object, ..., all_lags = FALSE) {
+  edges <- tidy(object, all = FALSE, ...)
+  if (!check_flag(all_lags)) {
+    return(edges[c("from", "to", "lag", "estimate")])
+  }
+  effects <- selected_effects(object)
+  columns <- effects[c("lag", "estimate", "std_error", "n")]
+  vctrs::vec_cbind(edges[effects$edge, c("from", "to")], columns)
+}
+
+#' @rdname coef.granger_network
+#' @export
+coef.cdd_network <- function(object, ...) {
+  edges <- tidy(object, all = FALSE, ...)
+  tibble::tibble(
+    from = vctrs::vec_interleave(edges$from, edges$to),
+    to = vctrs::vec_interleave(edges$to, edges$from),
+    estimate = vctrs::vec_interleave(edges$rho2, edges$rho2_reverse)
+  )
+}
+
+#' @rdname coef.granger_network
+#' @export
+coef.copula_comparison <- function(object, ...) {
+  edges <- tidy(object, all = FALSE, ...)
+  tibble::tibble(from = edges$from, to = edges$to, estimate = edges$difference)
+}

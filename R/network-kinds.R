@@ -1,0 +1,48 @@
+# What the shared methods need to know of each kind of network.
+#   engine, title  its name in glance() and in print()
+#   directed       whether a -> b and b -> a are two tests
+#   noun, signs    what plots call an edge, and a positive and a negative one
+#   columns        those that print() shows, where the table has them
+#   plots          its own plot types
+#   headline       a function of the fit, for the first line of print()
+#   effect         the scale of its edge_effects(), if it has any
+network_kind <- function(fit) UseMethod("network_kind")
+
+new_kind <- function(...) {
+  usual <- list(
+    directed = TRUE, noun = "edge", signs = c("positive", "negative"), headline = count_selected
+  )
+  utils::modifyList(usual, list(...))
+}
+
+#' @export
+network_kind.granger_network <- function(fit) {
+  new_kind(
+    engine = "granger", title = "Granger network", effect = "standardised coefficients",
+    columns = c("lag", "estimate", "frequency", "score", "q_value"),
+    plots = list(
+      intervals = plot_coefficients, series = plot_series, path = plot_target_path,
+      residuals = plot_residuals
+    )
+  )
+}
+
+#' @export
+network_kind.cdd_network <- function(fit) {
+  new_kind(
+    engine = "cdd", title = "CDD network", directed = FALSE,
+    effect = "Fisher's z of the correlation of normal scores",
+    columns = c("rho2", "rho2_reverse", "p_direction", "frequency", "score", "q_value"),
+    plots = list(intervals = plot_directions)
+  )
+}
+
+#' @export
+network_kind.copula_comparison <- function(fit) {
+  new_kind(
+    engine = "comparison", title = "Network comparison", noun = "changed edge",
+    signs = c("higher in b", "lower in b"), headline = count_differing,
+    columns = c("lag", "estimate_a", "estimate_b", "difference", "q_value"),
+    plots = list(intervals = plot_differences)
+  )
+}

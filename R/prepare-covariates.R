@@ -1,0 +1,50 @@
+# The terms that stand for covariates, for every engine.
+
+# Genes are ranked, so a covariate's effect on them is curved even where its effect on the values
+# is not, and it differs between batches. Richer terms enter while they fit in `room`.
+covariate_terms <- function(covariates, batch, room) {
+  scores <- gene_scores(covariates)$values
+  df <- min(MAX_SPLINE_DF, ceiling(nrow(scores)^(1 / 3) / ROOT_SAMPLES_PER_DF))
+  terms <- scores
+  for (size in seq_len(df)[-1]) {
+    curves <- covariate_curves(scores, size)
+    if (ncol(curves) <= room) terms <- curves
+  }
+  if (ncol(terms) + ncol(covariates) <= room) terms <- cbind(terms, covariates)
+  cbind(terms, batch_products(scores, batch, df, room - ncol(terms)))
+}
+
+# A natural spline of each covariate, with at most `df` terms.
+covariate_curves <- function(scores, df) {
+  do.call(cbind, lapply(seq_len(ncol(scores)), function(j) {
+    z <- scores[, j]
+    distinct <- sort(unique(z))
+    if (length(distinct) <= df + 1) {
+      return(outer(z, distinct[-1], "==") + 0)
+    }
+    knots <- stats::quantile(distinct, seq_len(df - 1) / df, names = FALSE)
+    if (df == 1) z else splines::ns(z, knots = knots)
+  }))
+}
+
+# The richest curves that fit in `room` when each batch has its own.
+batch_products <- function(scores, batch, df, room) {
+  df <- min(df, room %/% (max(batch) * ncol(scores)))
+  if (max(batch) == 1 || df < 1) {
+    return(NULL)
+  }
+  curves <- covariate_curves(scores, df)
+  do.call(cbind, lapply(seq_len(max(batch)), function(label) curves * (batch == label)))
+}
+
+# An orthonormal basis of what `terms` add to an intercept for each group, in their order.
+orthonormal_within <- function(terms, group) {
+  group <- match(group, unique(group))
+  centred <- terms - (rowsum(terms, group) / tabulate(group))[group, , drop = FALSE]
+  varies <- colSums(centred^2) > .Machine$double.eps^1.25 * colSums(terms^2)
+  if (!any(varies)) {
+    return(matrix(0, nrow(terms), 0))
+  }
+  decomposition <- qr(take_columns(centred, varies), tol = ALIASED_TERM)
+  take_columns(qr.Q(decomposition), seq_len(decomposition$rank))
+}

@@ -1,6 +1,0 @@
-// Everything that kernels.h declares; see for_each_isa.h.
-
-#include "core/math/special_kernels.h"
-// The files below need the special functions.
-#include "core/cdd/array_kernels.h"
-#include "core/cdd/likelihood_kernels.h"

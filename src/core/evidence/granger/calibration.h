@@ -1,0 +1,95 @@
+// From partial correlations to p-values that hold far into the tail. Least squares assumes
+// independent normal errors; serial correlation and rare spikes both make chance look like signal.
+#pragma once
+
+#include <Eigen/Core>
+#include <array>
+#include <vector>
+
+#include "core/evidence/granger/constants.h"
+#include "core/evidence/granger/frame.h"
+#include "core/prepare/serial.h"
+
+namespace copulanet {
+
+struct Shape {
+  float skewness;
+  float excess_kurtosis;
+};
+
+// What the test needs to know of the regression that lacks the regulator.
+struct NullModel {
+  double df;
+  double n_rows;
+  Shape shape;
+  ShortMemory residual_memory;
+  ShortMemory fitted_memory;
+  double chance_excess;
+  double persistence;  // of the target
+  double most_shared;
+  double unit_root_scale;
+};
+
+// A regulator's lags and the response, all free of the null model's terms: lower triangle of the
+// lags' cross products, and their products with the residual scaled to length 1.
+struct PartialProducts {
+  std::array<std::array<double, kMostLags>, kMostLags> among_lags;
+  std::array<double, kMostLags> with_residual;
+};
+
+struct RegulatorProfile {
+  ShortMemory memory;
+  double persistence;
+  std::vector<Shape> shapes;  // one a lag
+};
+
+struct TestResult {
+  double p_value = 1;
+  double z_squared = 0;  // of the strongest lag
+  int lag = 1;
+  double slope = 0;  // of that lag given the others, on the scale of the products
+  double std_error = 0;
+  double explained = 0;  // share of the residual
+};
+
+// How much noisier the target is where the regulator is large than elsewhere, beyond chance: the
+// sandwich variance over the plain one. Both vectors are free of the null model's terms.
+double noise_ratio(const Eigen::VectorXd& regulator, const Eigen::VectorXd& residual,
+                   double n_rows);
+
+// The variance of a cross-correlation over what least squares assumes.
+double variance_inflation(const NullModel& null, const RegulatorProfile& regulator);
+
+class Calibration {
+ public:
+  explicit Calibration(const Frame& frame);
+
+  // The summed memory of the nuisance and of the orthonormal `basis`.
+  ShortMemory fitted_memory(const Eigen::MatrixXd& basis) const;
+
+  // The correlation of a column with its last value, whatever the weights of the rows.
+  double persistence(const Frame& frame, const Eigen::VectorXd& column) const;
+
+  RegulatorProfile profile(const Frame& frame, int gene) const;
+
+  // Of one column of length 1, without its shape.
+  RegulatorProfile profile(const Frame& frame, const Eigen::VectorXd& column) const {
+    return {order_.short_memory(column.data()), persistence(frame, column), {}};
+  }
+
+  // `fitted` comes from fitted_memory().
+  NullModel null_model(const Frame& frame, const Eigen::VectorXd& residual,
+                       const ShortMemory& fitted, double df, double persistence) const;
+
+  // `noise_ratio` is at least 1: see noise_ratio().
+  TestResult test(const NullModel& null, const RegulatorProfile& regulator,
+                  const PartialProducts& products, double noise_ratio) const;
+
+ private:
+  int lags_;
+  SerialOrder<double> order_;
+  ShortMemory nuisance_memory_ = ShortMemory::Zero();
+  double lag_share_;
+};
+
+}  // namespace copulanet

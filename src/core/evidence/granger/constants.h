@@ -1,0 +1,96 @@
+// The constants of the Granger engine.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace copulanet {
+
+// The tests hold their products in arrays of this size.
+constexpr int kMostLags = 24;
+
+// ---- Selection on paths
+
+// A grid whose last penalty wins is extended down to this share of its first.
+constexpr double kLambdaFloor = 1e-3;
+constexpr double kSelectionTolerance = 1e-4;
+
+// ---- The search for parents
+
+// The screening path only orders the regulators, so it is short and coarse. Its best few form the
+// pool, and regulators that it overlooked join a few at a time.
+constexpr int kScreenSteps = 12;
+constexpr double kScreenStepRatio = 0.8;
+constexpr double kScreenTolerance = 1e-3;
+constexpr int kScreenTerms = 16;
+constexpr std::size_t kPoolSize = 10;
+constexpr std::size_t kMostNewcomers = 8;
+constexpr int kMostRounds = 8;
+
+// A parent's penalty is at least this much above BIC's, so that chance lets a term in for at most
+// one target in five. That is liberal on purpose: a parent left out makes its neighbours look like
+// parents, while a needless term costs only a little power.
+constexpr double kPenaltyAboveBic = 3;
+
+// A term that enters only once a parent is gone stands in for it. If it does so this clearly, the
+// two cannot be told apart; weaker stand-ins would only blunt the test.
+constexpr double kStandInPenalty = 12;
+
+// Single precision leaves about 1e-6 of a term that a model already holds. A term must have far
+// more left to be tested or ranked, and more again to be worth a round of the search.
+constexpr double kLeastNew = 1e-4;
+constexpr float kLeastNewToEnter = 1e-3F;
+
+// ---- Tests
+
+// The share of the error rate spent on testing all lags at once. The rest goes to single lags, the
+// first getting twice as much as each other. Below the chi-squared on one degree of freedom that
+// has this tail, the joint test cannot matter.
+constexpr double kJointShare = 0.05;
+constexpr double kLeastJointStatistic = 3.84;
+
+// Safety factors, set on independent autoregressions, random walks and zero-inflated series so that
+// p-values hold down to 1e-5. An excess of variance within kChanceExcess standard errors is taken
+// as chance, and what is left is raised, since a window flattens spectral peaks.
+constexpr double kChanceExcess = 1.25;
+constexpr double kExcessMargin = 1.5;
+constexpr double kUnitRootMargin = 1.5;
+constexpr double kUnitRootTerms = 4;
+constexpr double kSkewMargin = 1.25;
+
+// Bounds the correction for the memory that the fitted terms took out of a residual.
+constexpr double kLeastUnfittedShare = 0.1;
+
+// The sandwich variance takes a pass over the rows, and can only raise a p-value.
+constexpr double kSandwichBelow = 0.01;
+
+// A target is a lagged copy of a regulator that explains this share of it, over enough rows.
+constexpr double kCopyShare = 0.98;
+constexpr int kLeastCopyDf = 10;
+
+// ---- Ranking, set on simulate_expression(), vector autoregressions and DREAM4 together
+
+// An edge's strength blends three squared z statistics. The one that takes the regulator alone
+// levels off, since in a long series it is large for every indirect link.
+constexpr double kGivenRivalsShare = 0.6;
+constexpr double kAloneShare = 0.25;
+constexpr double kTestShare = 0.15;
+constexpr double kAloneCeiling = 40;
+
+// Prior variances of a weak and of a strong effect, in residual variances per unit of regulator,
+// and the one that the averaging over models starts from.
+constexpr std::array<double, 2> kEffectVariances = {0.01, 0.1};
+constexpr double kStartingVariance = 1e-3;
+constexpr int kAveragingRounds = 8;
+
+// How many parents a target is expected to have, and their largest share of the regulators.
+constexpr double kExpectedParents = 2;
+constexpr double kMostParentShare = 0.4;
+
+// Noise is measured between normal scores of +-kNoiseRange, where most samples lie, and may differ
+// by a factor of exp(kMostLogNoise) from its mean. More tied steps than this share hide it.
+constexpr double kNoiseRange = 2;
+constexpr double kMostLogNoise = 2;
+constexpr double kMostTiedSteps = 0.1;
+
+}  // namespace copulanet

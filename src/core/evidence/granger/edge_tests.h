@@ -1,0 +1,46 @@
+// Tests every regulator of a target, given the target's own past and its other parents.
+#pragma once
+
+#include <Eigen/Core>
+#include <vector>
+
+#include "core/evidence/granger/calibration.h"
+#include "core/evidence/granger/target_model.h"
+
+namespace copulanet {
+
+class EdgeTests {
+ public:
+  // `design` holds the lags of the first `n_regulators` genes of `frame`.
+  EdgeTests(const Frame& frame, const Design& design, int n_regulators, const ForEach& for_each);
+
+  // One result a regulator, with slopes in the units of the frame. Those of weight 0 are skipped.
+  std::vector<TestResult> run(const TargetModel& model, const Eigen::VectorXd& weights) const;
+
+ private:
+  // The regression that lacks the regulator under test.
+  struct Baseline {
+    const NullModel& model;
+    const Eigen::VectorXd& residual;  // length 1
+    double residual_length;
+  };
+
+  // `column(lag)` gives the regulator at that lag, free of the baseline's terms.
+  template <class Column>
+  TestResult test_one(int regulator, const Baseline& null, const PartialProducts& products,
+                      const Column& column) const;
+
+  void partial_products(const TargetModel& model, int regulator, PartialProducts& out) const;
+  Eigen::Index term(int regulator, int k) const {
+    return static_cast<Eigen::Index>(k) * n_regulators_ + regulator;
+  }
+
+  const Design& design_;
+  int n_regulators_;
+  int lags_;
+  Calibration calibration_;
+  std::vector<RegulatorProfile> profiles_;
+  Eigen::MatrixXd among_lags_;  // a column a regulator: the lower triangle, row by row
+};
+
+}  // namespace copulanet

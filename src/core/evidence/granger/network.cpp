@@ -1,0 +1,93 @@
+#include "core/evidence/granger/network.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/evidence/granger/edge_tests.h"
+#include "core/evidence/granger/ranking.h"
+
+namespace copulanet {
+
+namespace {
+
+// The parents, then the likeliest other regulators.
+std::vector<int> rivals_of(const Refit& refit) {
+  const std::vector<int> parents = refit.parents();
+  std::vector<int> rivals = refit.pool();
+  std::stable_partition(rivals.begin(), rivals.end(), [&](int regulator) {
+    return std::find(parents.begin(), parents.end(), regulator) != parents.end();
+  });
+  rivals.resize(std::min(rivals.size(), std::max(kPoolSize, parents.size())));
+  return rivals;
+}
+
+std::vector<LaggedEvidence> evidence_of(const TargetModel& model, const Eigen::VectorXd& weights,
+                                        const std::vector<TestResult>& tests,
+                                        const Eigen::ArrayXd& strengths, const Choice& choice) {
+  const bool long_enough = model.own.frame.df() > kLeastCopyDf;
+  const auto n = static_cast<int>(model.own.frame.n_used());
+  const auto single = [](double value) { return static_cast<float>(value); };
+  std::vector<LaggedEvidence> rows;
+  rows.reserve(weights.size());
+  for (int from = 0; from < weights.size(); ++from) {
+    if (weights[from] == 0) continue;
+    const TestResult& test = tests[from];
+    const auto size = choice.sizes.find(from);
+    const bool chosen = size != choice.sizes.end();
+    const double z = std::copysign(std::sqrt(test.z_squared), test.slope);
+    rows.push_back(
+        {{test.p_value, strengths[from] + kTestShare * test.z_squared, single(test.slope),
+          single(test.std_error), single(z), single(weights[from]), from, test.lag, n, chosen},
+         chosen ? size->second : 0,
+         chosen,
+         long_enough && test.explained > kCopyShare});
+  }
+  return rows;
+}
+
+std::vector<Choice> path_choices(const Problem& problem, const Selection& selection,
+                                 const Threads& threads) {
+  return selection.on_paths() ? choose_on_paths(problem, selection, threads)
+                              : std::vector<Choice>(problem.targets.size());
+}
+
+}  // namespace
+
+Choices choose_regulators(const Problem& problem, const Selection& selection,
+                          const Threads& threads) {
+  Choices out{path_choices(problem, selection, threads),
+              Eigen::MatrixXd::Zero(problem.frame.lags, problem.targets.size())};
+  if (selection.on_paths()) return out;
+  const TargetModels models(problem, selection, threads);
+  models.fit([&](std::size_t k, const TargetModel& model) {
+    for (const int from : models.chosen(problem.targets[k], model))
+      out.regulators[k].sizes[from] = 0;
+    out.lag_evidence.col(static_cast<Eigen::Index>(k)) = model.refit.lag_evidence();
+  });
+  return out;
+}
+
+LaggedNetwork weigh_edges(const Problem& problem, const Selection& selection, bool ranked,
+                          Shortlist& shortlist, const Threads& threads) {
+  LaggedNetwork out{{}, path_choices(problem, selection, threads), {}};
+  out.evidence.resize(problem.targets.size());
+  out.tested.resize(problem.targets.size());
+  const TargetModels models(problem, selection, threads);
+  const EdgeTests tests(problem.frame, models.design(), problem.n_regulators, threads.quiet);
+  const Ranking ranking(problem.frame, problem.n_regulators, ranked, threads.quiet);
+  models.fit([&](std::size_t k, const TargetModel& model) {
+    const Target& target = problem.targets[k];
+    if (selection.rule == Rule::kEbic) {
+      for (const int from : models.chosen(target, model)) out.choices[k].sizes[from] = 0;
+    }
+    const Eigen::VectorXd weights = target.weights(problem.n_regulators);
+    out.evidence[k] =
+        evidence_of(model, weights, tests.run(model, weights),
+                    ranking.strengths(target.gene, rivals_of(model.refit)), out.choices[k]);
+    shortlist.add(out.evidence[k]);
+    out.tested[k] = 1;
+  });
+  return out;
+}
+
+}  // namespace copulanet

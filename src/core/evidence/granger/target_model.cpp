@@ -1,0 +1,180 @@
+#include "core/evidence/granger/target_model.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "core/tasks.h"
+
+namespace copulanet {
+
+namespace {
+
+// For each regulator, 2 log(the number of terms that compete with it), by the prior's weights.
+Eigen::VectorXd search_penalties(const Problem& problem, const Target& target) {
+  const Eigen::VectorXd weights = target.weights(problem.n_regulators);
+  const double total = weights.sum() * problem.frame.lags;
+  const auto penalty = [&](double weight) {
+    return weight == 0 ? HUGE_VAL : 2 * std::log(total / weight);
+  };
+  const double usual = penalty(1);
+  return weights.unaryExpr([&](double weight) { return weight == 1 ? usual : penalty(weight); });
+}
+
+double bic_penalty(const OwnModel& own) {
+  return std::log(static_cast<double>(own.frame.n_used()));
+}
+
+void add_areas(const Path& path, int n_regulators, std::map<int, double>& areas) {
+  const float* value = path.values.data();
+  std::vector<double> sums(path.terms.size());
+  for (const int size : path.sizes) {
+    for (int k = 0; k < size; ++k) sums[k] += std::abs(*value++);
+  }
+  for (std::size_t k = 0; k < sums.size(); ++k) {
+    if (sums[k] > 0) areas[path.terms[k] % n_regulators] += sums[k];
+  }
+}
+
+std::vector<int> largest_first(const std::map<int, double>& sizes) {
+  std::vector<std::pair<int, double>> sorted(sizes.begin(), sizes.end());
+  std::stable_sort(sorted.begin(), sorted.end(),
+                   [](const auto& a, const auto& b) { return a.second > b.second; });
+  std::vector<int> keys(sorted.size());
+  std::transform(sorted.begin(), sorted.end(), keys.begin(), [](auto one) { return one.first; });
+  return keys;
+}
+
+}  // namespace
+
+TargetModel::TargetModel(const Design& design, OwnModel own_model, Refit parents)
+    : own(std::move(own_model)),
+      refit(std::move(parents)),
+      basis(refit.basis()),
+      residual(residual_of(own.residual, basis)),
+      df(own.frame.df() - static_cast<double>(basis.cols())),
+      unused_rows(own.frame.unused_rows()) {
+  if (residual.squaredNorm() < kAliased * own.response.squaredNorm()) residual.setZero();
+  residual_length = normalise(residual);
+  products = design.products(side_by_side(own.basis_with(basis), residual));
+}
+
+std::vector<int> rows_missing_parents(const Frame& frame, const std::vector<int>& parents) {
+  std::vector<int> rows;
+  for (const int parent : parents) {
+    const std::vector<int> missing = frame.missing_rows(parent, 1, frame.lags);
+    std::vector<int> both;
+    std::set_union(rows.begin(), rows.end(), missing.begin(), missing.end(),
+                   std::back_inserter(both));
+    if (2 * static_cast<double>(both.size()) < frame.df()) rows = both;
+  }
+  return rows;
+}
+
+TargetModels::TargetModels(const Problem& problem, const Selection& selection,
+                           const Threads& threads)
+    : problem_(problem),
+      selection_(selection),
+      threads_(threads),
+      design_(problem.frame.design(first_numbers(problem.n_regulators), threads.quiet)) {
+  // Each step of a screening path costs a product with all of X unless the Gram matrix is there.
+  const double df = std::sqrt(static_cast<double>(design_.n_terms()));
+  if (selection.conditional)
+    design_.share_gram_if_cheaper(problem.n_all_targets, df, threads.quiet);
+}
+
+void TargetModels::fit(const std::function<void(std::size_t, const TargetModel&)>& use) const {
+  const auto fit_block = [&](std::size_t first, std::size_t count) {
+    std::vector<OwnModel> owns;
+    for (std::size_t k = first; k < first + count; ++k)
+      owns.emplace_back(problem_.frame, problem_.targets[k].gene);
+    const auto pools = selection_.conditional ? screen(owns, first) : decltype(screen({}, 0))();
+    for (std::size_t k = 0; k < count; ++k) {
+      throw_if_cancelled();
+      if (owns[k].df() <= problem_.frame.lags || owns[k].residual.squaredNorm() == 0) continue;
+      use(first + k, selection_.conditional
+                         ? conditional(std::move(owns[k]), problem_.targets[first + k], pools[k])
+                         : pairwise(owns[k]));
+    }
+  };
+  for_each_block(problem_.targets.size(), block_size(problem_, 1, threads_.count),
+                 threads_.reported, fit_block);
+}
+
+// For each target, the regulators with the largest area under the path of what its own past leaves.
+std::vector<std::vector<int>> TargetModels::screen(const std::vector<OwnModel>& owns,
+                                                   std::size_t first) const {
+  const int n_regulators = problem_.n_regulators;
+  std::vector<PathRequest> requests;
+  for (const OwnModel& own : owns) {
+    const Target& target = problem_.targets[first + requests.size()];
+    requests.push_back(
+        {own.residual, term_weights(problem_, target, n_regulators, 0), kScreenSteps});
+    normalise(requests.back().response);
+  }
+  std::vector<std::map<int, double>> areas(owns.size());
+  for (const double alpha : selection_.alphas) {
+    const std::vector<Path> paths =
+        fit_paths(design_, requests, {alpha, kScreenStepRatio, kScreenTolerance, kScreenTerms});
+    for (std::size_t k = 0; k < paths.size(); ++k) add_areas(paths[k], n_regulators, areas[k]);
+  }
+  std::vector<std::vector<int>> pools(owns.size());
+  std::transform(areas.begin(), areas.end(), pools.begin(), largest_first);
+  for (std::vector<int>& pool : pools) pool.resize(std::min(pool.size(), kPoolSize));
+  return pools;
+}
+
+TargetModel TargetModels::pairwise(const OwnModel& own) const {
+  return {design_, own, Refit(own, {}, {})};
+}
+
+TargetModel TargetModels::conditional(OwnModel own, const Target& target,
+                                      std::vector<int> pool) const {
+  const Eigen::VectorXd penalties =
+      search_penalties(problem_, target).cwiseMax(bic_penalty(own) + kPenaltyAboveBic);
+  for (int round = 1;; ++round) {
+    Refit refit(own, pool, penalties);
+    const std::vector<int> missing = rows_missing_parents(own.frame, refit.parents());
+    if (!missing.empty() && round < kMostRounds) {
+      own = OwnModel(own.frame.without(missing), target.gene);
+      continue;
+    }
+    TargetModel model(design_, std::move(own), std::move(refit));
+    const std::vector<int> newcomers = entering(model, penalties);
+    if (newcomers.empty() || round == kMostRounds) return model;
+    std::copy_n(newcomers.begin(), std::min(newcomers.size(), kMostNewcomers),
+                std::back_inserter(pool));
+    own = std::move(model.own);
+  }
+}
+
+// The regulators outside the pool that would enter the model, strongest first.
+std::vector<int> TargetModels::entering(const TargetModel& model,
+                                        const Eigen::VectorXd& penalties) const {
+  const Eigen::Index last = model.products.cols() - 1;
+  Eigen::ArrayXf left = design_.squares_without(model.unused_rows);
+  for (Eigen::Index k = 0; k < last; ++k) left -= model.products.col(k).array().square();
+  Eigen::ArrayXf explained = model.products.col(last).array().square() / left.max(kLeastNewToEnter);
+  const Eigen::Index n = problem_.n_regulators;
+  for (int k = 1; k < problem_.frame.lags; ++k)
+    explained.head(n) = explained.head(n).max(explained.segment(k * n, n));
+  for (const int regulator : model.refit.pool()) explained[regulator] = 0;
+  const double least = -std::expm1(-penalties.minCoeff() / std::max(model.df - 1, 1.0));
+  std::map<int, double> surpluses;
+  for (int regulator = 0; regulator < n; ++regulator) {
+    if (explained[regulator] <= least) continue;
+    const double unexplained = std::max(1.0 - explained[regulator], kAliased);
+    const double surplus = -(model.df - 1) * std::log(unexplained) - penalties[regulator];
+    if (surplus > 0) surpluses[regulator] = surplus;
+  }
+  return largest_first(surpluses);
+}
+
+std::vector<int> TargetModels::chosen(const Target& target, const TargetModel& model) const {
+  if (selection_.conditional && selection_.rule == Rule::kFdr) return model.refit.parents();
+  const Eigen::VectorXd ebic = search_penalties(problem_, target).array() + bic_penalty(model.own);
+  return selection_.conditional ? model.refit.under(ebic).parents() : entering(model, ebic);
+}
+
+}  // namespace copulanet

@@ -1,0 +1,57 @@
+// The loops of arrays.h; see for_each_isa.h.
+
+template <class T>
+T lagged_dot(const T* x, const T* room, std::size_t steps, std::size_t n) {
+  const auto least = static_cast<T>(steps);
+  Vector<T> sums[2] = {};
+  std::size_t i = 0;
+  while (i + 2 * kLanes<T> <= n) {
+    COPULANET_UNROLL
+    for (Vector<T>& sum : sums) {
+      sum += (load(room + i) >= least ? load(x + i) : Vector<T>{}) * load(x + i + steps);
+      i += kLanes<T>;
+    }
+  }
+  T total = sum_lanes<T>(sums[0] + sums[1]);
+  for (; i < n; ++i) total += room[i] >= least ? x[i] * x[i + steps] : 0;
+  return total;
+}
+
+// The last few rows also go through a vector, so that equal values give equal results.
+inline void legendre_2_to_4(MatrixView<float> columns) {
+  const auto rows_from = [&](std::size_t i, std::size_t bytes) {
+    Vector<float> t{};
+    std::memcpy(&t, columns.data + i, bytes);
+    const Vector<float> values[] = {1.5F * t * t - 0.5F, (2.5F * t * t - 1.5F) * t,
+                                    (4.375F * t * t - 3.75F) * t * t + 0.375F};
+    COPULANET_UNROLL
+    for (std::size_t j = 0; j < 3; ++j) std::memcpy(columns.column(j) + i, &values[j], bytes);
+  };
+  std::size_t i = 0;
+  for (; i + kLanes<float> <= columns.rows; i += kLanes<float>) rows_from(i, kVectorBytes);
+  rows_from(i, (columns.rows - i) * sizeof(float));
+}
+
+inline void multiply(float* y, const float* x, std::size_t n) {
+  std::size_t i = 0;
+  for (; i + kLanes<float> <= n; i += kLanes<float>) store(y + i, load(y + i) * load(x + i));
+  for (; i < n; ++i) y[i] *= x[i];
+}
+
+inline void rescale(float* y, float scale, std::size_t n) {
+  std::size_t i = 0;
+  for (; i + kLanes<float> <= n; i += kLanes<float>) store(y + i, load(y + i) * scale);
+  for (; i < n; ++i) y[i] *= scale;
+}
+
+inline float dot_of_squares(const float* a, const float* b, std::size_t n) {
+  Vector<float> sum{};
+  std::size_t i = 0;
+  for (; i + kLanes<float> <= n; i += kLanes<float>) {
+    const Vector<float> product = load(a + i) * load(b + i);
+    sum += product * product;
+  }
+  float total = sum_lanes<float>(sum);
+  for (; i < n; ++i) total += (a[i] * b[i]) * (a[i] * b[i]);
+  return total;
+}

@@ -1,0 +1,31 @@
+// Vectorised loops over plain arrays of float or double, which need no padding.
+#pragma once
+
+#include <cstddef>
+
+#include "core/math/matrix_view.h"
+
+namespace copulanet {
+
+// A column that keeps less than this share of its squared length adds nothing new.
+constexpr double kAliased = 1e-6;
+
+template <class T>
+T dot(const T* a, const T* b, std::size_t n);
+
+// y += scale * x
+template <class T>
+void add_scaled(T* y, double scale, const T* x, std::size_t n);
+
+// The sum of x[i] x[i + steps] over the i where room[i] >= steps.
+template <class T>
+T lagged_dot(const T* x, const T* room, std::size_t steps, std::size_t n);
+
+// The Legendre polynomials of degree 2, 3 and 4 in the first of three columns, which they replace.
+void legendre_2_to_4(MatrixView<float> columns);
+
+void multiply(float* y, const float* x, std::size_t n);
+void rescale(float* y, float scale, std::size_t n);
+float dot_of_squares(const float* a, const float* b, std::size_t n);
+
+}  // namespace copulanet

@@ -1,0 +1,40 @@
+// The vectorised steps of the elastic-net solver. Every vector and column is padded with zeros to
+// a multiple of 16 floats.
+#pragma once
+
+#include <cstddef>
+
+#include "core/math/matrix_view.h"
+
+namespace copulanet {
+
+// Coordinates are updated in groups of this many.
+constexpr std::size_t kGroup = 8;
+
+struct Penalty {
+  float lasso;  // lambda alpha
+  float ridge;  // lambda (1 - alpha)
+};
+
+struct Coordinates {
+  MatrixView<const float> gram;  // unit diagonal; whole groups of columns
+  const float* penalty_factors;
+  float* coefficients;
+  float* gradient;  // X'(y - X b)
+};
+
+// One pass of coordinate descent. Returns the largest change.
+float sweep(const Coordinates& at, const Penalty& penalty);
+
+// out -= sum over k of factors[k] * column picks[k]; without `picks`, column k.
+void subtract_columns(float* out, MatrixView<const float> matrix, const int* picks,
+                      const float* factors, std::size_t count);
+
+// out[k] = column picks[k] . with
+void column_products(MatrixView<const float> matrix, const float* with, const int* picks,
+                     std::size_t count, float* out);
+
+// Writes the positions where |value| > limit to `found`, which has room for n, and counts them.
+std::size_t find_above(const float* values, std::size_t n, float limit, int* found);
+
+}  // namespace copulanet
