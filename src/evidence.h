@@ -12,6 +12,11 @@
 
 namespace copulanet {
 
+struct Frame;
+
+// From the list that new_frame() makes in R.
+Frame frame_of(const Rcpp::List& frame);
+
 // The list that cdd_input() makes in R.
 struct CddInput {
   explicit CddInput(const Rcpp::List& input)

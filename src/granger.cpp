@@ -23,7 +23,9 @@ Eigen::VectorXd vector_of(SEXP values) {
   return Eigen::Map<const Eigen::VectorXd>(REAL(values), Rf_xlength(values));
 }
 
-Frame frame_of(const List& frame) {
+}  // namespace
+
+Frame copulanet::frame_of(const List& frame) {
   return {scores_of(frame["scores"]),
           from_zero(frame["samples"]),
           as<int>(frame["lags"]),
@@ -32,6 +34,8 @@ Frame frame_of(const List& frame) {
           std::make_shared<Nuisance<double>>(INTEGER(frame["group"]), view_of(frame["nuisance"]),
                                              REAL(frame["scale"]))};
 }
+
+namespace {
 
 Problem problem_of(const List& input) {
   return {frame_of(input["frame"]), as<int>(input["n_regulators"]), targets_of(input),
