@@ -1,6 +1,7 @@
 # Resolves each design argument to one entry a sample, in the order of `x`.
 read_design <- function(source, roles, request) {
   call <- request$call
+  if (is_keyword(roles$time, "names", source)) source <- with_name_fields(source, request)
   labels <- function(arg) read_labels(roles[[arg]], arg, source, call)
   restart <- is_keyword(roles$series, "restart", source)
   series <- if (!restart) labels("series") %||% source$implied$series
@@ -10,6 +11,25 @@ read_design <- function(source, roles, request) {
     batch = labels("batch"), by = labels("by"),
     covariates = read_covariates(roles$covariates, source, call)
   )
+}
+
+# Labels that may be missing, and that may each be the name of a gene.
+read_tags <- function(tags, source, call) {
+  Map(function(x, arg) {
+    if (is.null(x)) {
+      return(NULL)
+    }
+    if (is.character(x) && length(x) > 1) x <- stats::setNames(as_groups(x), names(x))
+    variables <- read_variables(x, arg, source, call)
+    if (length(variables) != 1) stop_argument(x, "one column name or one vector", arg, call)
+    as_groups(variables[[1]])
+  }, tags, names(tags))
+}
+
+# A label names one gene or several joined by "+", unless that is part of a name.
+perturbed_genes <- function(perturbed) {
+  labels <- levels(perturbed) %||% character()
+  c(labels, trimws(unlist(strsplit(labels, "+", fixed = TRUE))))
 }
 
 is_keyword <- function(x, keyword, source) {
@@ -29,14 +49,44 @@ read_time <- function(time, source, call) {
 }
 
 read_labels <- function(x, arg, source, call) {
-  if (!is.null(x)) cross_labels(lapply(read_variables(x, arg, source, call), as_groups))
+  if (is.null(x)) {
+    return(NULL)
+  }
+  groups <- lapply(read_variables(x, arg, source, call), as_groups)
+  for (labels in groups) check_no_slips(labels, arg, call)
+  cross_labels(groups)
 }
 
 # Levels are sorted the same way in every locale, and blank labels are missing.
 as_groups <- function(x) {
-  levels <- if (is.factor(x)) levels(droplevels(x)) else sort(unique(x), method = "radix")
+  levels <- if (is.factor(x)) levels(droplevels(x)) else unique(x)
+  if (!is.factor(x)) levels <- levels[order_anywhere(levels)]
   levels <- levels[!is_blank(levels)]
   factor(match(x, levels), seq_along(levels), make.unique(as_labels(levels)))
+}
+
+# The same order in every locale. A radix sort refuses text whose encoding is not declared, which
+# is how read.csv() leaves it.
+order_anywhere <- function(x) order(if (is.character(x)) enc2utf8(x) else x, method = "radix")
+
+# Labels that differ in spaces are a slip. So are those that differ in case if one is rare: the
+# genotypes "AA", "Aa" and "aa" are not.
+check_no_slips <- function(groups, arg, call) {
+  counts <- tabulate(groups, nlevels(groups))
+  labels <- levels(groups)[order(-counts)]
+  counts <- sort(counts, decreasing = TRUE)
+  bare <- gsub("\\s|<c2><a0>", "", as_ascii(labels))
+  like <- match(tolower(bare), tolower(bare))
+  rare <- counts <= 2 & counts < counts[like]
+  slip <- match(TRUE, like != seq_along(like) & (rare | duplicated(bare)))
+  if (!is.na(slip)) {
+    stop_input(c(
+      "Labels in {.arg {arg}} must be spelled one way.",
+      x = "{some(labels[slip])} ({counts[slip]} sample{?s}) is likely a slip for
+           {some(labels[like[slip]])} ({counts[like[slip]]}).",
+      i = "Correct it, or rename it if it is another group."
+    ), call)
+  }
 }
 
 # One level for each combination that occurs.
@@ -113,7 +163,18 @@ as_variables <- function(x, name, call) {
   if (length(variables) == 0 || !all(plain)) {
     stop_argument(x, "column names, or values with one entry a sample", name, call)
   }
+  variables <- lapply(variables, without_codes)
   if (is.null(ids)) variables else lapply(variables, stats::setNames, ids)
+}
+
+# Classed numbers become plain ones. SPSS's codes for missing values, such as -99, are NA only to
+# is.na().
+without_codes <- function(x) {
+  if (!is.object(x) || !(is.numeric(x) || is.character(x))) {
+    return(x)
+  }
+  plain <- if (is.numeric(x)) as.double(x) else as.character(x)
+  stats::setNames(replace(plain, is.na(x), NA), names(x))
 }
 
 as_base_type <- function(x) {
@@ -146,7 +207,7 @@ spread_over_series <- function(x, arg, sizes) {
   if (is.null(sizes)) {
     return(NULL)
   }
-  if (arg %in% c("time", "covariates")) {
+  if (arg %in% c("time", "covariates", "depth")) {
     return(if (all(sizes == length(x))) rep(x, length(sizes)))
   }
   if (names_each_once(names(x), names(sizes))) x <- x[names(sizes)]
@@ -167,6 +228,9 @@ read_covariates <- function(covariates, source, call) {
   do.call(cbind, unname(Map(covariate_columns, variables, names, list(call))))
 }
 
+# The copies of the covariates that are held while they are sorted and checked for rank.
+COVARIATE_COPIES <- 6
+
 # A number is one column, and a label one indicator for each level after the first.
 covariate_columns <- function(x, name, call) {
   refuse <- function(fault) {
@@ -183,7 +247,12 @@ covariate_columns <- function(x, name, call) {
       "{.val {name}} is text with {nlevels(groups)} different values: {some(levels(groups), 3)}."
     )
   }
+  check_no_slips(groups, "covariates", call)
   later <- seq_len(nlevels(groups))[-1]
+  check_room_for(
+    COVARIATE_COPIES * length(later) * as.double(length(x)),
+    "{.val {name}} has {nlevels(groups)} levels: give it as {.arg batch} instead.", call
+  )
   indicators <- outer(as.integer(groups), later, "==") + 0
   colnames(indicators) <- sprintf("%s%s", name, levels(groups)[later])
   indicators

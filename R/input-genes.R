@@ -1,21 +1,17 @@
-# Reads the genes that are regulators or targets, and no others.
-read_genes <- function(source, wanted, request) {
+# Reads the genes that are regulators or targets, and those of `also` that were measured.
+read_genes <- function(source, wanted, request, also = NULL) {
   chosen <- Map(choose_genes, wanted, names(wanted), list(source), list(request))
   notes <- unlist(lapply(chosen, `[[`, "note"), use.names = FALSE)
   if (!is.null(chosen$pairs)) chosen <- list(regulators = chosen$pairs, targets = chosen$pairs)
-  used <- sort(unique(unlist(lapply(chosen, `[[`, "index"), use.names = FALSE)))
+  excluded <- design_rows(source, request)
+  also <- setdiff(which(source$genes %in% also), excluded)
+  used <- sort(union(unlist(lapply(chosen, `[[`, "index"), use.names = FALSE), also))
   check_gene_names(source$genes[used], request$call, used)
-  if (length(used) == 1 && length(source$dropped) > 0 && length(request$gene_names) == 0) {
-    stop_input(c(
-      "{.arg x} must have a column for each gene, and has only {.val {source$genes[used]}}.",
-      i = "If it has a row for each gene and sample, widen it with {.fn tidyr::pivot_wider}."
-    ), request$call)
-  }
   values <- read_values(source, used)
   list(
     values = values, genes = source$genes[used],
+    n_measured = length(source$genes) - length(excluded),
     regulators = match(chosen$regulators$index, used), targets = match(chosen$targets$index, used),
-    depth = if (holds_counts(values)) sample_totals(source, design_rows(source, request)),
     set_aside = gene_reasons(source$partial, "not in every series"), flagged = gene_reasons(),
     notes = c(source$notes, notes)
   )
@@ -30,7 +26,39 @@ choose_genes <- function(genes, arg, source, request) {
   match_genes(wanted_names(genes, arg, source, request$call), arg, source, available, request$call)
 }
 
-holds_counts <- function(values) holds_counts_cpp(if (is.matrix(values)) values else values@x)
+# Genes without a name keep their id, and those that share one get their id after it.
+rename_genes <- function(source, request) {
+  names <- given_gene_names(request$gene_names, source, request$call)
+  ids <- source$genes
+  blank <- is_blank(names)
+  shared <- !blank & names %in% names[duplicated(names)]
+  source$aliases <- names
+  names[blank] <- ids[blank]
+  names[shared] <- paste(names[shared], ids[shared], sep = "_")
+  source$positions[match(ids, source$positions)] <- names
+  source$genes <- names
+  if (source$unnamed) source$notes <- source$notes[-1]
+  source$unnamed <- FALSE
+  source$notes <- c(
+    source$notes,
+    if (any(blank)) paste0("Genes without a name keep their id: ", some(names[blank], 3), "."),
+    if (any(shared)) paste0("Genes that share a name add their id: ", some(names[shared], 3), ".")
+  )
+  source
+}
+
+given_gene_names <- function(gene_names, source, call) {
+  names <- if (length(gene_names) == 1) source$annotation[[gene_names]] else gene_names
+  if (is.atomic(names) && length(names) == length(source$genes)) {
+    return(as_labels(names))
+  }
+  columns <- names(source$annotation)
+  stop_input(c(
+    "{.arg gene_names} must name a column of the gene annotation, or have a name for each gene.",
+    x = "It is {some(gene_names, 3)}, and {.arg x} has {length(source$genes)} gene{?s}.",
+    i = if (length(columns) > 0) "The columns are {some(columns, 8)}."
+  ), call)
+}
 
 gene_reasons <- function(genes = NULL, reasons = NULL) {
   reasons <- rep_len(as.character(reasons), length(genes))
@@ -78,15 +106,16 @@ wanted_names <- function(genes, arg, source, call) {
 # at all, or a gene that is there under another spelling, is an error.
 match_genes <- function(names, arg, source, available, call) {
   genes <- source$genes[available]
-  absent <- setdiff(names, genes)
-  index <- available[genes %in% names]
+  absent <- setdiff(names, c(genes, source$aliases[available]))
+  index <- intersect(available, c(which(source$genes %in% names), which(source$aliases %in% names)))
   if (length(absent) == 0) {
     return(list(index = index))
   }
   count <- sprintf(
     "%d of %d `%s` match genes in `x`.", length(names) - length(absent), length(names), arg
   )
-  cause <- other_spelling(absent, genes)$cause
+  cause <- other_annotation(absent, length(index), source$annotation) %||%
+    other_spelling(absent, genes)$cause
   if (any(absent %in% source$samples)) {
     cause <- "They name samples: is `x` transposed? Say where the genes are with `features`."
   }
@@ -100,6 +129,18 @@ match_genes <- function(names, arg, source, available, call) {
   list(index = index, note = count)
 }
 
+# Points to the column of gene annotation that holds more of the names than the `matched`.
+other_annotation <- function(absent, matched, annotation) {
+  found <- vapply(Filter(is_text, annotation), function(x) sum(absent %in% x), integer(1))
+  if (any(found > matched)) {
+    column <- some(names(which.max(found)))
+    sprintf("They are in the annotation column %s: pass `gene_names = %s`.", column, column)
+  }
+}
+
+# Text in any encoding, valid or not, in a form that every string function takes.
+as_ascii <- function(x) iconv(x, "latin1", "ASCII", sub = "byte")
+
 SPELLINGS <- list(
   "upper and lower case, as human and mouse symbols do" = function(x) toupper(x),
   "spaces around the name" = function(x) trimws(x),
@@ -110,7 +151,7 @@ SPELLINGS <- list(
 # How many of the `absent` names are in `genes` under another spelling, and which spelling.
 other_spelling <- function(absent, genes) {
   for (difference in names(SPELLINGS)) {
-    respell <- function(x) SPELLINGS[[difference]](iconv(x, to = "ASCII", sub = "byte"))
+    respell <- function(x) SPELLINGS[[difference]](as_ascii(x))
     twin <- match(respell(absent), respell(genes))
     first <- which(!is.na(twin))[1]
     if (!is.na(first)) {

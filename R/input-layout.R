@@ -31,10 +31,16 @@ ID_NAME <- name_pattern(
   "(?-i:X)", "", "\\.\\.\\.1", "unnamed.*", "id", "id_ref", "index", "row(name)?s?",
   "(gene|probe|probeset|feature|entrez|clone|cell|sample).{0,6}id", "gene", "probe", "entrez"
 )
+GENE_COLUMN <- name_pattern(
+  "\\.?(gene|symbol|feature|transcript|variable|region|roi)(.?(id|name))?"
+)
 SAMPLE_NAME <- name_pattern(
-  "(s|t|tp|time|day|sample|cell|subject|patient|rep|gsm|srr|err)[._ -]*[0-9].*",
+  "(s|t|tp|time|day|sample|cell|sub|subj|subject|patient|participant|rep)[._ -]*[0-9].*",
+  "(gsm|srr|err)[0-9].*", ".*[_.-]rep[._]?[0-9]+",
   "(.*_)?[acgt]{12,}.*", "x?[0-9.]+[._ ]?(h|hrs?|hours?|min|d|days?)"
 )
+# What numbered genes and regions are called.
+GENE_STEM <- name_pattern("(g|gene|x|v|var|roi|region|node|ch|channel|ens[a-z]*[0-9]*)[._ -]?")
 # What readers call a column that has no heading.
 FILLER_NAME <- "^(X|X\\.[0-9]+|\\.\\.\\.[0-9]+|V[0-9]+|!series_matrix_table_end|\\s*)$"
 
@@ -51,9 +57,20 @@ look_like_row_numbers <- function(names) {
   all(matches(names, "^[0-9]+$")) && max(as.double(names), 0) <= 10 * length(names)
 }
 
+# As lm() and its like name the rows of what they return, less any with missing values.
+are_case_numbers <- function(names) {
+  length(names) > 0 && look_like_row_numbers(names) &&
+    !is.unsorted(as.double(names), strictly = TRUE) && max(as.double(names)) <= 2 * length(names)
+}
+
+has_numbered_samples <- function(rows, columns) {
+  are_case_numbers(rows) && length(rows) > length(columns) && !look_like_samples(columns) &&
+    !look_like_row_numbers(columns)
+}
+
 # TRUE or FALSE if the names in the call show that the genes are in rows or columns, else NA.
 side_named_by_call <- function(rows, columns, request) {
-  for (names in request[c("design_names", "gene_names")]) {
+  for (names in request[c("design_names", "named_genes")]) {
     found <- c(any(names %in% rows), any(names %in% columns))
     if (sum(found) == 1) {
       return(found[1])
@@ -72,6 +89,9 @@ matrix_has_genes_in_rows <- function(rows, columns, request) {
   }
   if (is.null(rows)) {
     if (is.na(named)) stop_layout("It is a matrix with column names only.", request$call)
+    return(FALSE)
+  }
+  if (has_numbered_samples(rows, columns)) {
     return(FALSE)
   }
   check_not_transposed(rows, columns, named, request$call)
@@ -119,49 +139,24 @@ stop_layout <- function(reason, call, env = parent.frame()) {
   ), call, env)
 }
 
-# Indices of the source's genes that are design variables with a role, or are to be ignored.
-design_rows <- function(source, request) {
-  genes <- source$genes
-  named <- genes %in% c(setdiff(request$design_names, source$metadata), request$ignore)
-  # Averaging gives the replicate number its role.
-  if (request$average) named <- named | matches(genes, REPLICATE_NAME)
-  which(named)
-}
-
-check_design_has_roles <- function(source, request) {
-  genes <- source$genes
-  doubtful <- which(matches(genes, DOUBTFUL_NAME))
-  patterned <- Filter(function(i) looks_like_design(read_values(source, i)[, 1]), doubtful)
-  suspects <- setdiff(c(which(is_design_name(genes)), patterned), design_rows(source, request))
-  suspects <- c(
-    setdiff(genes[sort(suspects)], request$gene_names),
-    source$samples[matches(source$samples, ANNOTATION_NAME)]
-  )
-  if (length(suspects) > 0) stop_without_role(suspects, request$call)
-}
-
-# Values that rise through round numbers or in equal steps, as a measured gene does not, or that
-# take consecutive whole numbers about equally often.
-looks_like_design <- function(values) {
-  values <- values[is.finite(values)]
-  levels <- sort(unique(values))
-  if (length(levels) < 2) {
-    return(FALSE)
+# `x` has three dimensions, of which the last should be the series.
+check_array_layout <- function(x, request) {
+  names <- dimnames(x)
+  if (!is.null(request$features) && !any(request$named_genes %in% names[[3]])) {
+    return(invisible())
   }
-  counts <- tabulate(match(values, levels))
-  balanced <- all(diff(levels) == 1) && max(counts) <= 2 * min(counts)
-  rising <- !is.unsorted(values) | mean(diff(values) > 0) > 0.8
-  planned <- all(signif(levels, 3) == levels) | stats::mad(diff(levels)) < 1e-3 * min(diff(levels))
-  balanced || (rising && planned)
-}
-
-stop_without_role <- function(names, call) {
-  stop_input(c(
-    "Design variables and annotation must not be analysed as measurements.",
-    x = "{.arg x} holds {some(names)}, which the call gives no role.",
-    i = "Name {cli::qty(length(names))}{?it/each} in {.arg time}, {.arg series}, {.arg batch},
-         {.arg covariates} or {.arg by}, or drop {?it/them} with
-         {.code ignore = {deparse1(utils::head(names, 12))}}.",
-    i = "To keep a gene of that name, list it in {.arg regulators} or {.arg targets}."
-  ), call)
+  stems <- lapply(list(names[[1]], names[[3]]), function(x) unique(sub("[0-9]{1,4}$", "", x)))
+  numbered_first <- length(stems[[1]]) == 1 && !matches(stems[[1]], GENE_STEM)
+  subjects_first <- look_like_samples(names[[1]]) || any(matches(names(names)[1], SERIES_NAME)) ||
+    (numbered_first && length(stems[[2]]) > 1)
+  genes_last <- any(request$named_genes %in% setdiff(names[[3]], c(names[[1]], names[[2]])))
+  # Times x genes x series is told by the call, as for a matrix.
+  if (genes_last || (subjects_first && is.null(request$features))) {
+    stop_input(c(
+      "An array must be genes x times x series.",
+      x = "Its first dimension is named {some(names[[1]], 3)}, and its last {some(names[[3]], 3)}.",
+      i = "Turn subjects x times x variables with {.code aperm(x)}. If the series are last, say
+           where the genes are with {.arg features}."
+    ), request$call)
+  }
 }

@@ -1,21 +1,49 @@
 # Drops empty samples, sorts the rest and, for time series, checks that their order is defined.
 arrange_samples <- function(data, source, request) {
   call <- request$call
-  rows <- samples_to_keep(data, request$ordered)
+  mixed <- is.na(request$ordered)
+  timed <- if (mixed) !is.null(data$time %||% data$series) else request$ordered
+  rows <- samples_to_keep(data, timed)
   data <- take_samples(data, rows)
-  check_design_is_complete(data, rows, call)
+  check_design_is_complete(data, rows, mixed, call)
+  data["depth"] <- list(positive_depths(data$depth))
   if (data$restart) data$series <- cross_labels(list(data$series, restarts(data$time, call)))
   data$restart <- NULL
-  if (request$ordered && is.null(data$time)) check_given_order(data, rows, source, request)
+  if (timed && is.null(data$time)) check_given_order(data, rows, source, request)
 
   keys <- Filter(Negate(is.null), unname(data[c("by", "series", "time")]))
   if (length(keys) > 0) data <- take_samples(data, do.call(order, keys))
   if (request$average) data <- average_replicates(data, call)
-  if (request$ordered && !is.null(data$time)) {
+  if (isTRUE(request$ordered)) check_series(data, call) else data
+}
+
+# From data read with `ordered = NA`, the time series: samples that share a series and a time are
+# averaged, and lose their batch if it differs.
+as_series <- function(data, call) {
+  if (!is.null(data$time)) {
+    data <- take_samples(data, which(!is.na(data$time)))
+    if (mixes_batches(data)) data["batch"] <- list(NULL)
+    if (any(repeats_previous(data))) data <- average_replicates(data, call)
+  }
+  check_series(data, call)
+}
+
+check_series <- function(data, call) {
+  if (!is.null(data$time)) {
     check_times_differ(data, call)
     data$time <- remove_rounding(data$time, series_codes(data))
   }
-  data
+  note_lone_samples(data)
+}
+
+# A mistyped label makes a series of one sample, which no lag can use.
+note_lone_samples <- function(data) {
+  sizes <- tabulate(series_codes(data))
+  lone <- data$series[sizes[series_codes(data)] == 1]
+  if (length(lone) == 0 || all(sizes == 1)) {
+    return(data)
+  }
+  add_note(data, paste0("These series have one sample, and so no lag: ", some(lone), "."))
 }
 
 # One integer for each series within each group.
@@ -39,9 +67,11 @@ samples_to_keep <- function(data, ordered) {
   which(filled | (placed & inside), useNames = FALSE)
 }
 
-check_design_is_complete <- function(data, rows, call) {
-  for (arg in c("time", "series", "batch", "by")) {
-    unknown <- rows[!is.finite(unclass(data[[arg]]) %||% 0)]
+check_design_is_complete <- function(data, rows, allow_steady, call) {
+  steady <- if (allow_steady && !is.null(data$time)) is.na(data$time) else FALSE
+  for (arg in c("time", "series", "batch", "by", "depth")) {
+    excused <- steady & arg %in% c("time", "series")
+    unknown <- rows[!is.finite(unclass(data[[arg]]) %||% 0) & !excused]
     if (length(unknown) > 0) {
       stop_input(c(
         "{.arg {arg}} must be known for every sample.",
@@ -55,6 +85,8 @@ check_design_is_complete <- function(data, rows, call) {
 
 restarts <- function(time, call) {
   if (is.null(time)) stop_input("{.code series = \"restart\"} needs {.arg time}.", call)
+  timed <- !is.na(time)
+  time <- time[timed]
   starts <- c(TRUE, diff(time) < 0)[seq_along(time)]
   series <- cumsum(starts)
   scattered <- max(tabulate(match(time[starts], time[starts]))) <= 0.8 * sum(starts)
@@ -65,7 +97,7 @@ restarts <- function(time, call) {
       i = "Name the column that tells the series apart in {.arg series}, if there are several."
     ), call)
   }
-  factor(series)
+  factor(replace(rep(NA, length(timed)), timed, series))
 }
 
 # With no `time` the samples are taken as they stand. This stops where `x` says otherwise.
@@ -83,17 +115,6 @@ check_given_order <- function(data, rows, source, request) {
   check_series_are_whole(
     series, lapply(free[matches(names(free), SERIES_NAME)], `[`, rows), request$call
   )
-}
-
-check_names_run_evenly <- function(names, series, call) {
-  # Most names are plainly no times, which the first few show.
-  readable <- length(names) > 0 && !anyNA(parse_time_labels(utils::head(names), TRUE)$time)
-  named <- if (readable) parse_time_labels(names, as_names = TRUE)
-  if (isTRUE(named$certain) && !anyNA(named$time) && !runs_evenly(named$time, series)) {
-    stop_unstated_order(
-      "The sample names read as uneven times: {some(names, 8)}.", "\"names\"", call
-    )
-  }
 }
 
 stop_unstated_order <- function(reason, time, call, env = parent.frame()) {
@@ -138,7 +159,11 @@ check_series_are_whole <- function(series, labels, call) {
 repeats_previous <- function(data) {
   time <- data$time
   tied <- diff(time) <= 4 * .Machine$double.eps * abs(time[-1]) & diff(series_codes(data)) == 0
-  c(FALSE, tied)[seq_along(time)]
+  c(FALSE, tied %in% TRUE)[seq_along(time)]
+}
+
+mixes_batches <- function(data) {
+  !is.null(data$batch) && any(repeats_previous(data)[-1] & diff(as.integer(data$batch)) != 0)
 }
 
 check_times_differ <- function(data, call) {
@@ -167,7 +192,7 @@ average_replicates <- function(data, call) {
     inform_copulanet("No time repeats within a series, so nothing was averaged.", "input")
     return(data)
   }
-  if (any(repeated[-1] & diff(as.integer(data$batch %||% integer(length(repeated)))) != 0)) {
+  if (mixes_batches(data)) {
     stop_input(c(
       "Replicates that are averaged must share their {.arg batch}.",
       i = "Leave {.arg batch} out, or follow each batch through time with {.arg series}."
@@ -178,6 +203,7 @@ average_replicates <- function(data, call) {
   averaged$values <- average_rows(data$values, groups)
   if (!is.null(data$covariates)) averaged$covariates <- average_rows(data$covariates, groups)
   if (!is.null(data$depth)) averaged$depth <- average_rows(cbind(data$depth), groups)[, 1]
+  if (!is.null(data$sums)) averaged$sums <- average_rows(data$sums, groups)
   note <- sprintf("%d samples were averaged into %d.", length(groups), max(groups))
   averaged$notes <- c(data$notes, note)
   averaged

@@ -18,7 +18,27 @@ screen_data <- function(data, call) {
     data$notes <- c(data$notes, cli::pluralize("{missing} value{?s} {?is/are} missing."))
   }
   data["covariates"] <- list(independent_columns(data$covariates))
-  data
+  note_absorbed_covariates(data)
+}
+
+# Genes are ranked within batches, which removes whatever is constant in each.
+note_absorbed_covariates <- function(data) {
+  if (is.null(data$covariates) || nlevels(data$batch) < 2) {
+    return(data)
+  }
+  batches <- as.integer(data$batch)
+  absorbed <- vapply(seq_len(ncol(data$covariates)), function(j) {
+    known <- !is.na(data$covariates[, j])
+    values <- data$covariates[known, j]
+    all(values == values[match(batches[known], batches[known])])
+  }, logical(1))
+  if (!any(absorbed)) {
+    return(data)
+  }
+  add_note(data, paste0(
+    "`batch` already adjusts for covariates that are constant within each batch: ",
+    some(colnames(data$covariates)[absorbed]), "."
+  ))
 }
 
 summarise_genes <- function(values) {

@@ -1,6 +1,9 @@
 # A list or 3-D array: one source an element, matched by gene name.
 source_from_series <- function(x, request) {
-  if (!is.list(x)) x <- array_slices(x)
+  if (!is.list(x)) {
+    check_array_layout(x, request)
+    x <- array_slices(x)
+  }
   if (length(x) == 0) stop_input("{.arg x} must hold at least one series.", request$call)
   labels <- rlang::names2(x)
   labels[labels == ""] <- which(labels == "")
@@ -15,6 +18,7 @@ source_from_series <- function(x, request) {
   source["samples"] <- list(join_series(lapply(sources, `[[`, "samples")))
   source$columns <- join_shared(lapply(sources, `[[`, "columns"))
   source$implied <- join_shared(lapply(sources, `[[`, "implied"))
+  source["depth"] <- list(join_depths(lapply(sources, `[[`, "depth")))
   source$element <- factor(rep(labels, sizes), labels)
   for (field in c("dropped", "ignored", "notes")) {
     source[field] <- list(unique(unlist(lapply(sources, `[[`, field))))
@@ -59,6 +63,9 @@ match_series_genes <- function(sources, call) {
   source$parts <- lapply(sources, function(source) {
     utils::modifyList(source$parts[[1]], list(index = match(shared, source$genes)))
   })
+  kept <- source$parts[[1]]$index
+  source$annotation <- lapply(source$annotation, take_rows, kept)
+  source$aliases <- source$aliases[kept]
   source$genes <- shared
   source$partial <- partial
   source

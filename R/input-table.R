@@ -1,35 +1,72 @@
 source_from_table <- function(x, request) {
   if (any(dim(x) == 0)) stop_input("{.arg x} must have rows and columns.", request$call)
+  check_groups_have_roles(x, request)
   all_columns <- table_columns(x)
+  check_not_long(all_columns, request)
+  if (!is.null(request$gene_names)) request$features <- request$features %||% "rows"
   table <- table_layout(x, all_columns[!names(all_columns) %in% request$ignore], request)
   if (!table$in_rows && any(table$ids %in% request$ignore)) {
     return(source_without_samples(x, table$ids, request))
   }
   columns <- table$columns
-  annotation <- !table$numeric & !names(columns) %in% request$design_names
-  check_annotation(columns[annotation], request$call)
-  values <- table_values(columns[table$numeric], names(x), request$call)
+  annotation <- !table$numeric & !names(columns) %in% c(request$design_names, request$gene_names)
+  check_annotation(columns[annotation], request)
+  measured <- columns[table$numeric]
+  values <- table_values(measured, names(x), request$call)
   if (table$in_rows) {
-    source <- source_from_gene_rows(values, table$ids, names(columns)[table$numeric])
+    source <- source_from_gene_rows(values, table$ids, names(measured), all_columns)
   } else {
-    source <- new_source(values, FALSE, names(columns)[table$numeric], table$ids, all_columns)
+    source <- new_source(values, FALSE, names(measured), table$ids, all_columns)
     source$positions <- names(x)
+    source$ordinal <- any(vapply(measured, is.ordered, logical(1)))
   }
   source$dropped <- c(table$unused_id, names(columns)[annotation])
   source$ignored <- intersect(names(all_columns), request$ignore)
   source
 }
 
+# A long table repeats each gene's name down a column. That column is known by holding the genes
+# that the call names, by its heading, or by standing beside a single column of measurements.
+check_not_long <- function(columns, request) {
+  columns <- columns[!names(columns) %in% c(request$design_names, request$ignore)]
+  text <- Filter(function(x) is_text(x) && !is.ordered(x), columns)
+  repeating <- Filter(function(x) {
+    counts <- tabulate(as_groups(x))
+    length(counts) > 1 && stats::median(counts) > 2 && !looks_like_numbers(x)
+  }, text)
+  measured <- sum(vapply(columns, is_variable, logical(1)) & !is_design_name(names(columns)))
+  elsewhere <- setdiff(request$named_genes, names(columns))
+  holds_genes <- vapply(repeating, function(x) any(elsewhere %in% x), logical(1)) |
+    matches(names(repeating), GENE_COLUMN)
+  if (length(repeating) > 0 && (measured == 1 || (any(holds_genes) && measured <= LONG_VALUES))) {
+    stop_long(repeating[which.max(holds_genes)], request$call)
+  }
+}
+
+stop_long <- function(column, call) {
+  stop_input(c(
+    "{.arg x} must have a column for each gene, or a row for each, and seems to be a long table.",
+    x = "Column {some(names(column))} repeats {some(unique(column[[1]]), 3)}.",
+    i = "Widen it with {.fn tidyr::pivot_wider}, taking {.arg names_from} from the genes."
+  ), call)
+}
+
+# A long table may hold a few versions of its value: raw, scaled, logged. With more columns of
+# numbers, repeated names are probes or guides of one gene.
+LONG_VALUES <- 3
+
 # Which way round the table is, the `ids` of its rows, and its `columns` without the id column.
 table_layout <- function(x, columns, request) {
   if (identical(request$features, "rows")) columns <- ids_first(columns)
-  numeric <- vapply(columns, holds_numbers, logical(1))
+  numeric <- vapply(columns, is_variable, logical(1)) & !names(columns) %in% request$gene_names
   row_names <- if (is.character(attr(x, "row.names"))) rownames(x)
+  if (is.null(request$features) && has_numbered_samples(row_names, names(x))) row_names <- NULL
   is_id <- seq_along(columns) == has_id_column(columns, numeric, row_names, request)
   ids <- row_names %||% if (any(is_id)) as_labels(columns[[1]])
   in_rows <- table_has_genes_in_rows(ids, names(columns), request)
   # Whole-number row names are ids once genes are known to be in rows.
   if (in_rows && .row_names_info(x) > 0) ids <- ids %||% rownames(x)
+  if (in_rows) numeric <- numeric & !vapply(columns, is.factor, logical(1))
   names_genes <- in_rows && is.null(row_names)
   list(
     in_rows = in_rows, ids = ids, columns = columns[!is_id], numeric = numeric[!is_id],
@@ -53,7 +90,7 @@ ids_first <- function(columns) {
 
 # The columns as a list, without the empty ones that a trailing separator leaves.
 table_columns <- function(x) {
-  columns <- as.list(x)
+  columns <- lapply(as.list(x), function(x) if (is.null(dim(x))) without_codes(x) else x)
   names(columns) <- rlang::names2(columns)
   filler <- which(matches(names(columns), FILLER_NAME))
   empty <- Filter(function(j) !is.numeric(columns[[j]]) && all(is_blank(columns[[j]])), filler)
@@ -65,9 +102,12 @@ is_blank <- function(x) is.na(x) | matches(x, "^\\s*$")
 # Readers make a column logical when it has no values.
 holds_numbers <- function(x) (is.numeric(x) && NCOL(x) == 1) || (is.logical(x) && all(is.na(x)))
 
+# An ordered factor is ranked like a number, unless it is an id.
+is_variable <- function(x) holds_numbers(x) || (is.ordered(x) && anyDuplicated(x) > 0)
+
 is_text <- function(x) is.character(x) || is.factor(x)
 
-is_whole <- function(x) all(x == round(x), na.rm = TRUE)
+is_whole <- function(x) is.factor(x) || all(x == round(x), na.rm = TRUE)
 
 # as.character() would write the id 100000 as "1e+05".
 as_labels <- function(x) {
@@ -79,7 +119,8 @@ as_labels <- function(x) {
 
 has_id_column <- function(columns, numeric, row_names, request) {
   name <- names(columns)[1]
-  if (length(columns) < 2 || name %in% c(request$design_names, request$gene_names)) {
+  ordinal <- length(columns) > 0 && is.ordered(columns[[1]]) && numeric[1]
+  if (any(length(columns) < 2, ordinal, name %in% c(request$design_names, request$named_genes))) {
     return(FALSE)
   }
   named_as_id <- matches(name, ID_NAME)
@@ -116,7 +157,8 @@ looks_like_numbers <- function(x) {
   length(distinct) > 0 && mean(matches(distinct, NUMBER_TEXT)) >= 0.5
 }
 
-check_annotation <- function(columns, call) {
+check_annotation <- function(columns, request) {
+  call <- request$call
   nested <- vapply(columns, function(x) is.numeric(x) || is.data.frame(x), logical(1))
   if (any(nested)) {
     stop_input(c(
@@ -128,7 +170,7 @@ check_annotation <- function(columns, call) {
   if (length(numbers) == 0) {
     return(invisible())
   }
-  if (all(is_design_name(names(numbers)))) stop_without_role(names(numbers), call)
+  if (all(is_design_name(names(numbers)))) stop_without_role(names(numbers), request)
   stop_numbers_as_text(numbers, call)
 }
 
@@ -159,13 +201,12 @@ table_values <- function(numeric, headings, call) {
   values
 }
 
-source_from_gene_rows <- function(values, genes, samples) {
+source_from_gene_rows <- function(values, genes, samples, annotation) {
   filler <- which(is.na(genes) | matches(genes, FILLER_NAME))
   empty <- filler[rowSums(!is.na(values[filler, , drop = FALSE])) == 0]
-  if (length(empty) == 0) {
-    return(new_source(values, TRUE, genes, samples))
-  }
-  source <- new_source(values[-empty, , drop = FALSE], TRUE, genes[-empty], samples)
-  source$positions <- genes
+  kept <- function(x) if (length(empty) == 0) x else take_rows(x, -empty)
+  source <- new_source(kept(values), TRUE, kept(genes), samples)
+  source$positions <- genes %||% source$positions
+  source$annotation <- lapply(annotation[!names(annotation) %in% samples], kept)
   source
 }

@@ -5,6 +5,8 @@ UNIT_SECONDS <- c(
   "h hr hrs hour hours hpi hpf" = 3600, "d day days dpi dpf" = 86400,
   "w wk wks week weeks" = 604800, "mo month months" = 2629800, "y yr yrs year years" = 31557600
 )
+# "s1" and "m1" are samples and mice, not seconds and minutes.
+AMBIGUOUS_PREFIXES <- c("s", "m", "y")
 TIME_LABEL <- "^(?:([a-z]+)[ _.]?)?([-+]?[0-9]+(?:\\.[0-9]+)?(?:e[-+]?[0-9]+)?)[ _.]?([a-z]*)$"
 TIME_WORD <- "^(|x|t|tp|time|time.?point|zt|ct)$"
 ID_WORD <- "^(gsm|srr|err|sample|cell|rep|replicate|subject|patient)$"
@@ -42,23 +44,6 @@ stop_unreadable_times <- function(labels, advice, call) {
     x = "Cannot read {some(labels)}.",
     i = advice
   ), call)
-}
-
-times_from_names <- function(samples, call) {
-  if (is.null(samples)) {
-    stop_input("{.code time = \"names\"} needs sample names, and {.arg x} has none.", call)
-  }
-  times <- parse_time_labels(samples, as_names = TRUE)$time
-  # read.csv() writes a second "0" as "X0.1", which is not the time 0.1.
-  renamed <- matches(samples, "^[A-Za-z].*\\.1$") & sub("\\.1$", "", samples) %in% samples
-  if (anyNA(times) || any(renamed)) {
-    stop_unreadable_times(
-      samples[is.na(times) | renamed],
-      "Pass the times as a vector, or read the file with {.code check.names = FALSE} if that
-       changed its headings.", call
-    )
-  }
-  times
 }
 
 # Gives `time`, NA where unreadable, and `certain`: the labels say themselves that they are times.
@@ -104,8 +89,7 @@ split_time_labels <- function(labels) {
   word <- part(1)
   unit <- part(3)
   number <- as.double(part(2))
-  # "s1" and "m1" are samples and mice, not seconds and minutes.
-  leads <- unit == "" & !is.na(unit_seconds(word)) & !word %in% c("s", "m", "y")
+  leads <- unit == "" & !is.na(unit_seconds(word)) & !word %in% AMBIGUOUS_PREFIXES
   unit[leads] <- word[leads]
   word[leads] <- ""
   number[unit != "" & is.na(unit_seconds(unit))] <- NA

@@ -7,36 +7,41 @@
 #' @section Where the genes are:
 #' | `x` | genes (or regions) are in |
 #' | --- | --- |
-#' | matrix, any `Matrix`, `DelayedMatrix` | rows |
-#' | `SummarizedExperiment`, `SingleCellExperiment`, `ExpressionSet`, `Seurat` | rows |
-#' | data frame, tibble, data.table, `ts`, `longitudinal` | columns |
+#' | matrix, any `Matrix`, `DelayedMatrix`, `SparseMatrix`, BPCells matrix | rows |
+#' | `SummarizedExperiment`, `SingleCellExperiment`, `DESeqDataSet`, `Seurat` | rows |
+#' | `ExpressionSet`, `DGEList`, `EList` | rows |
+#' | data frame, tibble, data.table, `ts`, `zoo`, `xts`, `longitudinal` | columns |
 #' | list of these, or a genes x times x series array | as in its elements; each is one series |
 #'
 #' A matrix with column names only, and a data frame with text row names or a leading id column,
 #' could be either way round. They need `features`, unless a design argument, `regulators` or
 #' `targets` names one of their rows or columns.
 #'
-#' Text columns without a role are dropped, with a message. Numbers with a name such as `time`,
-#' `replicate`, `condition` or `Length` must be given a role or be listed in `ignore`; a real gene
-#' of that name is kept by naming it in `regulators` or `targets`.
+#' Text columns without a role are dropped, with a message; ordered factors are ranked like numbers.
+#' A design variable must be given a role or be listed in `ignore`. It is known by its name (`time`,
+#' `replicate`, `Length`), by its values (runs of one number, a repeating counter), or by grouping a
+#' tibble. A real gene that looks like one is kept by naming it in `regulators` or `targets`.
+#'
+#' Samples must not share material. Pass single cells, or metacells that do not overlap: those that
+#' share cells look like more evidence than they are, and give false edges.
 #'
 #' `NA` and `NaN` are missing values; `-Inf` and `Inf` rank lowest and highest. Genes that do not
 #' vary, or vary in one sample only, are set aside. Sparse and on-disk input is subset first and is
 #' never made dense as a whole.
 #'
-#' @param x The measurements: a matrix, `Matrix`, `DelayedMatrix`, `SummarizedExperiment`,
-#'   `SingleCellExperiment`, `ExpressionSet` or `Seurat` object with genes in rows; a data frame,
-#'   `ts` or `longitudinal` object with genes in columns; or a list or 3-D array of these, one
+#' @param x The measurements: a matrix or a Bioconductor or Seurat object, with genes in rows; a
+#'   data frame or a time series object, with genes in columns; or a list or 3-D array of these, one
 #'   element a series. See [copulanet-input].
 #' @param time The time of each sample: the name of a column (of the data frame, or of the object's
 #'   sample metadata) or of a row, a vector, or `"names"` to read the sample names. Numbers, dates,
-#'   `difftime` and text such as `"15min"`, `"2h"` or `"Day -4"` are ordered by value. With `NULL`,
-#'   the samples of a time series are in order and evenly spaced.
+#'   `difftime` and text such as `"15min"`, `"2h"` or `"Day -4"` are ordered by value. Names such
+#'   as `"WT_2h_rep1"` also give the series, and the columns `"condition"` and `"replicate"`. With
+#'   `NULL`, the samples of a time series are in order and evenly spaced.
 #' @param series Which series (replicate, subject, trial) each sample belongs to: one or more column
 #'   names, a vector, or `"restart"` to begin a new series wherever `time` falls.
 #' @param regulators,targets Character vectors of the genes that edges may start from and end at,
 #'   or their positions in `x`. `NULL` means all genes.
-#' @param covariates Variables to adjust for, such as sequencing depth, a stimulus or head motion:
+#' @param covariates Variables to adjust for, such as age, a stimulus or head motion:
 #'   column names, or a vector, matrix or data frame with one entry or row per sample.
 #' @param batch The batch or subject of each sample, within which genes are ranked: one or more
 #'   column names, or a vector.
@@ -47,9 +52,16 @@
 #'   an edge.
 #' @param replicates `"average"` takes the mean of the samples that share a series and a time.
 #'   With `NULL`, a time that repeats within a series is an error.
-#' @param assay The name of the assay to use. With `NULL`: `"logcounts"` where there is one,
-#'   otherwise the first. For `Seurat`, the name of an assay, whose normalised data are used, or
-#'   `"counts"` for the counts of the default assay.
+#' @param depth How deeply each sample was sequenced: a column name, a vector, or `FALSE` to take no
+#'   account of it. `"auto"` takes the size factors, library sizes or total counts that the object
+#'   records, or else the totals of raw counts over all genes of `x`.
+#' @param assay The name of the assay, or of an alternative experiment, to use. With `NULL`:
+#'   `"logcounts"` where there is one, otherwise the first. For `Seurat`, an assay (its normalised
+#'   data if every cell has them, otherwise its counts), or `"counts"`, `"data"` or `"scale.data"`
+#'   for that layer of the default assay. Split layers are joined.
+#' @param gene_names The column of `rowData()`, or of the like table of gene annotation, that names
+#'   the genes; or a name for each gene. A gene without a name keeps its id, and genes that share
+#'   one are named like `"TBCE_ENSG00000285053"`.
 #' @param features `"rows"` or `"columns"`: where the genes are. `NULL` follows the class of `x`.
 #' @param ignore A character vector of columns or rows of `x` to leave out.
 #' @examples
@@ -69,32 +81,44 @@ NULL
 #   genes                    its column names; `regulators` and `targets` are increasing indices
 #   time, series, batch, by  one entry a sample, or NULL; samples are sorted by group, series, time
 #   covariates               a model matrix without intercept, or NULL
-#   depth                    each sample's total over all genes if `x` holds raw counts, or NULL
+#   depth, depth_source      a positive number a sample, and a few words on where from; or NULL
+#   sums                     what sample_sums() gives, unless the values are counts; or NULL
+#   n_measured               the number of genes in `x`, read or not
+#   perturbed, guide         one label a sample, which may be NA; or NULL
 #   set_aside, flagged       (gene, reason) of genes removed, and of genes kept but suspect
 #   notes                    sentences for print()
-# `ordered` says that the samples form time series. Without regulators and targets, only the genes
-# named in `paired` are read.
+# `ordered` says that the samples form time series. With NA only some may: a time can then repeat or
+# be NA, and as_series() finishes the job. Without regulators and targets, only the genes named in
+# `paired` are read.
 as_network_data <- function(x, time = NULL, series = NULL, regulators = NULL, targets = NULL,
                             covariates = NULL, batch = NULL, by = NULL, assay = NULL,
                             features = NULL, ignore = NULL, ordered = TRUE, replicates = NULL,
-                            paired = NULL, call = caller_env()) {
+                            paired = NULL, gene_names = NULL, depth = "auto", perturbed = NULL,
+                            guide = NULL, call = caller_env()) {
   roles <- list(time = time, series = series, covariates = covariates, batch = batch, by = by)
   wanted <- list(regulators = regulators, targets = targets)
   if (!is.null(paired) && is.null(regulators) && is.null(targets)) wanted <- list(pairs = paired)
-  average <- !is.null(replicates) && check_choice(replicates, "average", call = call) == "average"
-  request <- new_request(roles, wanted, assay, features, ignore, call)
-  request[c("ordered", "average")] <- list(ordered, average)
+  auto_depth <- identical(depth, "auto")
+  # Labels of samples that are also names of genes say nothing of the layout.
+  tags <- list(perturbed = perturbed, guide = guide)
+  mentioned <- c(roles, Filter(rlang::is_string, c(tags, if (!auto_depth) list(depth))))
+  request <- new_request(mentioned, wanted, assay, features, ignore, gene_names, call)
+  request$average <- !is.null(replicates) &&
+    check_choice(replicates, "average", call = call) == "average"
+  request[c("ordered", "auto_depth")] <- list(ordered, auto_depth)
 
   source <- read_source(x, request)
-  design <- read_design(source, roles, request)
-  data <- c(read_genes(source, wanted, request), design)
+  design <- c(read_design(source, roles, request), read_tags(tags, source, call))
+  data <- c(read_genes(source, wanted, request, also = perturbed_genes(design$perturbed)), design)
+  data <- c(data, read_depth(depth, source, data$values, request))
   data <- arrange_samples(data, source, request)
   # Each group screens its own genes.
   if (is.null(data$by)) screen_data(data, call) else data
 }
 
-# What the caller asked of `x`. `design_names` and `gene_names` are the names that it mentions.
-new_request <- function(roles, wanted, assay, features, ignore, call) {
+# What the caller asked of `x`. `design_names` and `named_genes` are the names that it mentions,
+# and `grouped` is whether it says which samples belong together.
+new_request <- function(roles, wanted, assay, features, ignore, gene_names, call) {
   if (!is.null(assay)) check_string(assay, call = call)
   if (!is.null(features)) {
     check_string(features, call = call)
@@ -103,14 +127,15 @@ new_request <- function(roles, wanted, assay, features, ignore, call) {
   if (!is.null(ignore) && (!is.character(ignore) || anyNA(ignore))) {
     stop_argument(ignore, "names of columns or rows", "ignore", call)
   }
-  names_in <- function(args) {
-    text <- Filter(function(arg) is.character(arg) || is.factor(arg), args)
-    unlist(lapply(text, as.character), use.names = FALSE)
+  if (!is.null(gene_names) && (!is_text(gene_names) || length(gene_names) == 0)) {
+    stop_argument(gene_names, "a column name, or a name for each gene", "gene_names", call)
   }
+  names_in <- function(args) unlist(lapply(Filter(is_text, args), as.character), use.names = FALSE)
   list(
-    design_names = names_in(Filter(could_be_column_names, roles)), gene_names = names_in(wanted),
-    assay = assay, features = features,
-    ignore = ignore, ordered = FALSE, average = FALSE, call = call
+    design_names = names_in(Filter(could_be_column_names, roles)), named_genes = names_in(wanted),
+    grouped = any(lengths(roles[c("series", "batch", "by")]) > 0), assay = assay,
+    features = features, ignore = ignore, gene_names = names_in(list(gene_names)),
+    ordered = FALSE, average = FALSE, auto_depth = FALSE, call = call
   )
 }
 
@@ -129,7 +154,21 @@ some <- function(x, n = 5) {
   paste0(toString(dQuote(shown, FALSE)), if (length(x) > n) paste(" and", length(x) - n, "more"))
 }
 
-SAMPLE_FIELDS <- c("values", "time", "series", "batch", "by", "covariates", "depth")
+# Refuses at once to make `count` numbers that would not fit. `advice` is a cli template.
+check_room_for <- function(count, advice, call, env = parent.frame()) {
+  check_memory(8 * count, advice, list(threads = 0, call = call), env)
+}
+
+# Says `note` now, and keeps it for print().
+add_note <- function(data, note) {
+  inform_copulanet("{note}", "input")
+  data$notes <- c(data$notes, note)
+  data
+}
+
+SAMPLE_FIELDS <- c(
+  "values", "time", "series", "batch", "by", "covariates", "depth", "sums", "perturbed", "guide"
+)
 
 take_samples <- function(data, rows) {
   if (identical(rows, seq_len(nrow(data$values)))) {

@@ -35,18 +35,22 @@
 #' head(attr(course, "bins"))
 #' @export
 bin_pseudotime <- function(x, pseudotime, ..., bins = NULL, genes = NULL, assay = NULL,
-                           features = NULL, ignore = NULL) {
+                           features = NULL, ignore = NULL, gene_names = NULL) {
   check_no_dots(...)
   call <- current_env()
   if (missing(pseudotime)) stop_argument(NULL, "given", "pseudotime", call)
   if (!is.null(bins)) bins <- check_count(bins, min = 2)
-  request <- new_request(list(pseudotime), list(genes), assay, features, ignore, call)
+  request <- new_request(list(pseudotime), list(genes), assay, features, ignore, gene_names, call)
   source <- read_source(x, request)
   lineages <- read_pseudotime(pseudotime, source, call)
   cells <- place_cells(lineages, bins, call)
 
   used <- choose_genes(genes, "genes", source, request)$index
   check_gene_names(c(source$genes[used], "time", "series"), call, used)
+  # The means are held sparse, as a matrix and as a table.
+  check_room_for(
+    3 * length(used) * as.double(max(cells$row)), "Ask for fewer {.arg bins} or {.arg genes}.", call
+  )
   values <- take_rows(read_values(source, used), cells$cell)
   if (holds_counts(values)) {
     inform_copulanet(

@@ -7,6 +7,9 @@ local_simulation_seed <- function(seed, call = caller_env()) {
   }
 }
 
+# The copies of its values that a simulation holds at its peak.
+SIMULATION_COPIES <- 8
+
 check_simulation_size <- function(n_genes, n_points, n_series, call = caller_env()) {
   size <- as.double(n_genes) * n_points * n_series
   if (size > 2e8) {
@@ -15,6 +18,7 @@ check_simulation_size <- function(n_genes, n_points, n_series, call = caller_env
       x = "This one needs {big_number(size)}."
     ), "size", call = call)
   }
+  check_room_for(SIMULATION_COPIES * size, "Simulate fewer genes, points or series.", call)
 }
 
 # From (genes within series) x points to genes x (points within series).

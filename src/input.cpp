@@ -1,4 +1,4 @@
-// One pass over each gene, for the checks on input.
+// One pass over each gene or sample, for the checks on input.
 #include <Rcpp.h>
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <vector>
 
 namespace {
 
@@ -66,7 +67,74 @@ Rcpp::List summarise_all(int n_genes, Summarise summarise) {
                             Rcpp::Named("hash") = hash);
 }
 
+struct SampleSums {
+  double total = 0;
+  double detected = 0;
+  double smallest = std::numeric_limits<double>::infinity();
+  double exp = 0;
+  double exp2 = 0;
+
+  void add(double value) {
+    if (value == 0 || std::isnan(value)) return;
+    total += value;
+    exp += std::exp(value) - 1;
+    exp2 += std::exp2(value) - 1;
+    if (value < 0) return;
+    detected += 1;
+    smallest = std::min(smallest, value);
+  }
+};
+
+// `for_each_entry(add)` calls `add(row, column, value)`. `skip` has a flag for each gene.
+template <class ForEachEntry>
+Rcpp::NumericMatrix sum_samples(int n_rows, int n_columns, bool genes_in_rows,
+                                const Rcpp::LogicalVector& skip, ForEachEntry for_each_entry) {
+  std::vector<SampleSums> samples(genes_in_rows ? n_columns : n_rows);
+  for_each_entry([&](int row, int column, double value) {
+    if (skip[genes_in_rows ? row : column] == 0) samples[genes_in_rows ? column : row].add(value);
+  });
+  Rcpp::NumericMatrix sums(static_cast<int>(samples.size()), 5);
+  for (int i = 0; i < sums.nrow(); ++i) {
+    const SampleSums& sample = samples[i];
+    sums(i, 0) = sample.total;
+    sums(i, 1) = sample.detected;
+    sums(i, 2) = sample.detected > 0 ? sample.smallest : NA_REAL;
+    sums(i, 3) = sample.exp;
+    sums(i, 4) = sample.exp2;
+  }
+  Rcpp::colnames(sums) =
+      Rcpp::CharacterVector::create("total", "detected", "smallest", "exp", "exp2");
+  return sums;
+}
+
 }  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix dense_sample_sums_cpp(const Rcpp::NumericMatrix& values, bool genes_in_rows,
+                                          const Rcpp::LogicalVector& skip) {
+  const int n_rows = values.nrow();
+  const int n_columns = values.ncol();
+  return sum_samples(n_rows, n_columns, genes_in_rows, skip, [&](auto add) {
+    const double* value = values.begin();
+    for (int j = 0; j < n_columns; ++j) {
+      for (int i = 0; i < n_rows; ++i) add(i, j, *value++);
+    }
+  });
+}
+
+// `values`, `rows` and `starts` are the slots of a dgCMatrix.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix sparse_sample_sums_cpp(const Rcpp::NumericVector& values,
+                                           const Rcpp::IntegerVector& rows,
+                                           const Rcpp::IntegerVector& starts, int n_rows,
+                                           bool genes_in_rows, const Rcpp::LogicalVector& skip) {
+  const int n_columns = static_cast<int>(starts.size()) - 1;
+  return sum_samples(n_rows, n_columns, genes_in_rows, skip, [&](auto add) {
+    for (int j = 0; j < n_columns; ++j) {
+      for (int k = starts[j]; k < starts[j + 1]; ++k) add(rows[k], j, values[k]);
+    }
+  });
+}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List summarise_dense_cpp(const Rcpp::NumericMatrix& values) {

@@ -47,6 +47,7 @@ INPUT_CLASSES <- list(
     SingleCellExperiment::SingleCellExperiment(list(counts = as_general_sparse(x)))
   }),
   ExpressionSet = list("Biobase", function(x) Biobase::ExpressionSet(x)),
+  DGEList = list("edgeR", function(x) edgeR::DGEList(x)),
   Seurat = list("SeuratObject", function(x) SeuratObject::CreateSeuratObject(as_general_sparse(x)))
 )
 

@@ -114,7 +114,7 @@ test_that("20 genes of a sparse 20,000 x 200,000 matrix are read without the res
   genes <- paste0("g", 1:20)
   data <- as_network_data(x, regulators = genes, targets = genes, ordered = FALSE)
   expect_identical(data$values, Matrix::t(x[genes, ]))
-  expect_identical(data$depth, Matrix::colSums(x))
+  expect_identical(data$depth, pmax(Matrix::colSums(x), 1))
 })
 
 test_that("a gene is kept when a column of metadata has its name", {
