@@ -4,7 +4,8 @@
 NEED := sh tools/install-deps.sh
 LIBRARY := $(CURDIR)/out/lib
 RSCRIPT := R_LIBS="$(LIBRARY)$${R_LIBS:+:$$R_LIBS}" Rscript
-INSTALL := MAKEFLAGS=-j$(shell getconf _NPROCESSORS_ONLN) R CMD INSTALL
+PARALLEL := MAKEFLAGS=-j$(shell getconf _NPROCESSORS_ONLN)
+INSTALL := $(PARALLEL) R CMD INSTALL
 VERSION := $(shell sed -n 's/^Version: //p' DESCRIPTION)
 TARBALL := out/copulanet_$(VERSION).tar.gz
 SOURCES := DESCRIPTION NAMESPACE $(shell find R src man -type f ! -name '*.o' ! -name '*.so')
@@ -18,9 +19,13 @@ test: out/installed
 	$(NEED) --suggests testthat
 	$(RSCRIPT) tools/run-tests.R $(FILTER)
 
-install: $(TARBALL)
-	$(NEED) --user-library
-	$(INSTALL) $(TARBALL)
+# Building the vignettes compiles the package once more, so only this tarball and check's have them.
+install:
+	$(NEED) --apt pandoc
+	$(NEED) --user-library knitr rmarkdown
+	mkdir -p out/install
+	cd out/install && $(PARALLEL) R CMD build ../..
+	$(INSTALL) out/install/copulanet_$(VERSION).tar.gz
 
 lint: out/installed
 	$(NEED) --apt clang-format clang-tidy

@@ -1,8 +1,13 @@
-# Shared by the vignettes that are knitted ahead, from NAME.Rmd.orig to NAME.Rmd.
+# How `make vignettes` knits NAME.Rmd.orig ahead, to NAME.Rmd.
 knitr::opts_chunk$set(
   collapse = TRUE, comment = "#>", error = FALSE, fig.width = 7, fig.height = 4.2, dpi = 84,
   fig.path = paste0("figures/", sub("\\..*", "", knitr::current_input()), "-")
 )
 options(width = 90, cli.unicode = FALSE, cli.num_colors = 1, cli.progress_show_after = Inf)
 
-data_file <- function(...) file.path(Sys.getenv("COPULANET_DATA"), ...)
+# The code stays in chunks, so that the installed vignette has its script. They are not run again.
+knitr::knit_hooks$set(document = function(text) {
+  text <- gsub("(^|\n)``` ?r\n", "\\1```{r}\n", paste(text, collapse = "\n"))
+  no_run <- "```{r, include = FALSE, purl = FALSE}\nknitr::opts_chunk$set(eval = FALSE)\n```"
+  sub("\n---\n+", paste0("\n---\n\n", no_run, "\n\n"), text)
+})
