@@ -28,7 +28,7 @@ source_from_series <- function(x, request) {
 
 array_slices <- function(x) {
   slices <- lapply(seq_len(dim(x)[3]), function(k) {
-    array(x[, , k], dim(x)[1:2], dimnames(x)[1:2])
+    array(x[, , k], dim(x)[-3], dimnames(x)[-3])
   })
   stats::setNames(slices, dimnames(x)[[3]])
 }

@@ -110,7 +110,7 @@ time_courses <- function(cell, n_points, n_series, perturbed) {
   push <- matrix(stats::rnorm(size, sd = 1.5) * (stats::runif(size) < perturbed), n_genes)
   at_rest <- matrix(cell$rest, n_genes, n_series)
   state <- list(mrna = at_rest, protein = at_rest)
-  for (interval in 1:15) state <- advance_cell(cell, state, 0 * push)
+  for (interval in seq_len(15)) state <- advance_cell(cell, state, 0 * push)
   mrna <- matrix(0, size, n_points)
   for (point in seq_len(n_points)) {
     mrna[, point] <- state$mrna
@@ -139,7 +139,7 @@ steady <- function(cell, n_samples) {
   levels <- lapply(blocks, function(samples) {
     push <- matrix(stats::rnorm(n_genes * length(samples), sd = 0.6), n_genes)
     level <- matrix(cell$rest, n_genes, length(samples))
-    for (step in 1:25) level <- 0.3 * level + 0.7 * transcription(cell, level, push)
+    for (step in seq_len(25)) level <- 0.3 * level + 0.7 * transcription(cell, level, push)
     level
   })
   matrix(unlist(levels, use.names = FALSE), n_genes)

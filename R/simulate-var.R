@@ -86,7 +86,7 @@ paper_var <- function(system) {
       0.6, 0.65, 0.5, -0.3, -0.3, 0.6, 0.8, -0.7, -0.1, 0.5, 0.9, 0.4, 0.7, -0.5, -0.2
     )
   )
-  list(genes = paste0("x", 1:5), terms = terms, noise = rep(1, 5))
+  list(genes = paste0("x", seq_len(5)), terms = terms, noise = rep(1, 5))
 }
 
 random_var_edges <- function(n_genes, parents, effect, lags) {
@@ -104,7 +104,7 @@ random_var_edges <- function(n_genes, parents, effect, lags) {
 given_var_edges <- function(network, genes, call = caller_env()) {
   valid <- is.data.frame(network) &&
     all(c("from", "to", "lag", "coefficient") %in% names(network)) &&
-    all(network$from %in% genes, network$to %in% genes, network$lag %in% 1:50) &&
+    all(network$from %in% genes, network$to %in% genes, network$lag %in% seq_len(50)) &&
     all(is.finite(network$coefficient))
   if (!valid) {
     stop_copulanet(c(
