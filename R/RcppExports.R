@@ -73,6 +73,14 @@ responses_cpp <- function(frame) {
     .Call(`_copulanet_responses_cpp`, frame)
 }
 
+dense_sample_sums_cpp <- function(values, genes_in_rows, skip) {
+    .Call(`_copulanet_dense_sample_sums_cpp`, values, genes_in_rows, skip)
+}
+
+sparse_sample_sums_cpp <- function(values, rows, starts, n_rows, genes_in_rows, skip) {
+    .Call(`_copulanet_sparse_sample_sums_cpp`, values, rows, starts, n_rows, genes_in_rows, skip)
+}
+
 summarise_dense_cpp <- function(values) {
     .Call(`_copulanet_summarise_dense_cpp`, values)
 }

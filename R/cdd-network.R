@@ -81,8 +81,8 @@ cdd_network <- function(x, ..., regulators = NULL, targets = NULL, pairs = NULL,
                         batch = NULL, method = c("bayes", "mle"),
                         model = c("flexible", "linear", "linked"), screen = TRUE, prune = TRUE,
                         fdr = 0.05, time = NULL, series = NULL, prior = NULL, by = NULL,
-                        assay = NULL, features = NULL, ignore = NULL, control = cdd_control(),
-                        seed = NULL, threads = NULL,
+                        assay = NULL, features = NULL, ignore = NULL, gene_names = NULL,
+                        control = cdd_control(), seed = NULL, threads = NULL,
                         BPPARAM = NULL, checkpoint = NULL) { # nolint: object_name_linter.
   check_no_dots(...)
   call <- current_env()
@@ -94,7 +94,8 @@ cdd_network <- function(x, ..., regulators = NULL, targets = NULL, pairs = NULL,
     x,
     time = time, series = series, regulators = regulators, targets = targets,
     covariates = covariates, batch = batch, by = by, assay = assay, features = features,
-    ignore = ignore, ordered = FALSE, paired = unlist(pairs, use.names = FALSE), call = call
+    ignore = ignore, ordered = FALSE, paired = unlist(pairs, use.names = FALSE),
+    gene_names = gene_names, call = call
   )
   fit_by_group(data, list(settings, pairs, prior), execution, function(data, execution) {
     fit_cdd_network(data, cdd_candidates(data, pairs, prior, call), settings, execution)

@@ -26,7 +26,7 @@ turn_pairs <- function(pairs, rows) {
 }
 
 # The place of each gene in the order of names, which breaks ties alike for any order of the input.
-name_ranks <- function(genes) order(order(enc2utf8(genes), method = "radix"))
+name_ranks <- function(genes) order(order_anywhere(genes))
 
 # Fits are made with the genes of a pair in the order of their names, for the same reason.
 in_name_order <- function(pairs, genes) {

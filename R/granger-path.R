@@ -30,7 +30,7 @@
 granger_path <- function(x, time = NULL, series = NULL, ..., regulators = NULL, targets = NULL,
                          lags = 2, alpha = 0.5, n_lambda = 50, lambda_ratio = 0.1,
                          margins = "normal", tolerance = 1e-4, replicates = NULL, assay = NULL,
-                         features = NULL, ignore = NULL, threads = NULL) {
+                         features = NULL, ignore = NULL, gene_names = NULL, threads = NULL) {
   check_no_dots(...)
   settings <- list(
     lags = check_count(lags, max = most_lags_cpp()),
@@ -45,7 +45,7 @@ granger_path <- function(x, time = NULL, series = NULL, ..., regulators = NULL, 
   data <- as_network_data(
     x,
     time = time, series = series, regulators = regulators, targets = targets, assay = assay,
-    features = features, ignore = ignore, replicates = replicates
+    features = features, ignore = ignore, replicates = replicates, gene_names = gene_names
   )
   frame <- new_frame(score_series(data, settings, execution), settings$lags)
   check_transitions(frame, 3, execution$call)

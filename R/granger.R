@@ -63,6 +63,7 @@ granger_network <- function(x, time = NULL, series = NULL, ..., regulators = NUL
                             trend = c("auto", "none", "smooth", "time"), replicates = NULL,
                             conditional = TRUE, select = c("fdr", "ebic", "bic", "aic", "cv"),
                             fdr = 0.05, by = NULL, assay = NULL, features = NULL, ignore = NULL,
+                            gene_names = NULL,
                             control = granger_control(), seed = NULL, threads = NULL,
                             BPPARAM = NULL, checkpoint = NULL) { # nolint: object_name_linter.
   check_no_dots(...)
@@ -82,7 +83,7 @@ granger_network <- function(x, time = NULL, series = NULL, ..., regulators = NUL
     x,
     time = time, series = series, regulators = regulators, targets = targets,
     covariates = covariates, batch = batch, by = by, assay = assay, features = features,
-    ignore = ignore, replicates = replicates
+    ignore = ignore, replicates = replicates, gene_names = gene_names
   )
   fit_by_group(data, list(settings, prior), execution, function(data, execution) {
     fit_granger(data, new_candidates(data, prior, execution$call), settings, execution)

@@ -12,13 +12,13 @@ bin_pseudotime(
   genes = NULL,
   assay = NULL,
   features = NULL,
-  ignore = NULL
+  ignore = NULL,
+  gene_names = NULL
 )
 }
 \arguments{
-\item{x}{The measurements: a matrix, \code{Matrix}, \code{DelayedMatrix}, \code{SummarizedExperiment},
-\code{SingleCellExperiment}, \code{ExpressionSet} or \code{Seurat} object with genes in rows; a data frame,
-\code{ts} or \code{longitudinal} object with genes in columns; or a list or 3-D array of these, one
+\item{x}{The measurements: a matrix or a Bioconductor or Seurat object, with genes in rows; a
+data frame or a time series object, with genes in columns; or a list or 3-D array of these, one
 element a series. See \link{copulanet-input}.}
 
 \item{pseudotime}{A numeric vector; a cells x lineages matrix or data frame, with \code{NA} where a
@@ -32,13 +32,18 @@ half the square root of the number of cells, and at least 5.}
 
 \item{genes}{A character vector of the genes to keep, or \code{NULL} for all.}
 
-\item{assay}{The name of the assay to use. With \code{NULL}: \code{"logcounts"} where there is one,
-otherwise the first. For \code{Seurat}, the name of an assay, whose normalised data are used, or
-\code{"counts"} for the counts of the default assay.}
+\item{assay}{The name of the assay, or of an alternative experiment, to use. With \code{NULL}:
+\code{"logcounts"} where there is one, otherwise the first. For \code{Seurat}, an assay (its normalised
+data if every cell has them, otherwise its counts), or \code{"counts"}, \code{"data"} or \code{"scale.data"}
+for that layer of the default assay. Split layers are joined.}
 
 \item{features}{\code{"rows"} or \code{"columns"}: where the genes are. \code{NULL} follows the class of \code{x}.}
 
 \item{ignore}{A character vector of columns or rows of \code{x} to leave out.}
+
+\item{gene_names}{The column of \code{rowData()}, or of the like table of gene annotation, that names
+the genes; or a name for each gene. A gene without a name keeps its id, and genes that share
+one are named like \code{"TBCE_ENSG00000285053"}.}
 }
 \value{
 A data frame with one row a bin:

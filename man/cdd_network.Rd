@@ -24,6 +24,7 @@ cdd_network(
   assay = NULL,
   features = NULL,
   ignore = NULL,
+  gene_names = NULL,
   control = cdd_control(),
   seed = NULL,
   threads = NULL,
@@ -32,9 +33,8 @@ cdd_network(
 )
 }
 \arguments{
-\item{x}{The measurements: a matrix, \code{Matrix}, \code{DelayedMatrix}, \code{SummarizedExperiment},
-\code{SingleCellExperiment}, \code{ExpressionSet} or \code{Seurat} object with genes in rows; a data frame,
-\code{ts} or \code{longitudinal} object with genes in columns; or a list or 3-D array of these, one
+\item{x}{The measurements: a matrix or a Bioconductor or Seurat object, with genes in rows; a
+data frame or a time series object, with genes in columns; or a list or 3-D array of these, one
 element a series. See \link{copulanet-input}.}
 
 \item{...}{Must be empty: it makes the later arguments be named.}
@@ -45,7 +45,7 @@ or their positions in \code{x}. \code{NULL} means all genes.}
 \item{pairs}{The only pairs to consider: a data frame or matrix with two columns of gene names
 (\code{from} and \code{to}, or else the first two), in either order. \code{NULL} means all.}
 
-\item{covariates}{Variables to adjust for, such as sequencing depth, a stimulus or head motion:
+\item{covariates}{Variables to adjust for, such as age, a stimulus or head motion:
 column names, or a vector, matrix or data frame with one entry or row per sample.}
 
 \item{batch}{The batch or subject of each sample, within which genes are ranked: one or more
@@ -75,13 +75,18 @@ an edge.}
 \item{by}{Groups to fit separately: one or more column names, or a vector. The result is then a
 named list of fits.}
 
-\item{assay}{The name of the assay to use. With \code{NULL}: \code{"logcounts"} where there is one,
-otherwise the first. For \code{Seurat}, the name of an assay, whose normalised data are used, or
-\code{"counts"} for the counts of the default assay.}
+\item{assay}{The name of the assay, or of an alternative experiment, to use. With \code{NULL}:
+\code{"logcounts"} where there is one, otherwise the first. For \code{Seurat}, an assay (its normalised
+data if every cell has them, otherwise its counts), or \code{"counts"}, \code{"data"} or \code{"scale.data"}
+for that layer of the default assay. Split layers are joined.}
 
 \item{features}{\code{"rows"} or \code{"columns"}: where the genes are. \code{NULL} follows the class of \code{x}.}
 
 \item{ignore}{A character vector of columns or rows of \code{x} to leave out.}
+
+\item{gene_names}{The column of \code{rowData()}, or of the like table of gene annotation, that names
+the genes; or a name for each gene. A gene without a name keeps its id, and genes that share
+one are named like \code{"TBCE_ENSG00000285053"}.}
 
 \item{control}{Priors, sampler and limits, from \code{\link[=cdd_control]{cdd_control()}}.}
 

@@ -4,15 +4,15 @@
 \alias{copulanet-input}
 \title{Input data}
 \arguments{
-\item{x}{The measurements: a matrix, \code{Matrix}, \code{DelayedMatrix}, \code{SummarizedExperiment},
-\code{SingleCellExperiment}, \code{ExpressionSet} or \code{Seurat} object with genes in rows; a data frame,
-\code{ts} or \code{longitudinal} object with genes in columns; or a list or 3-D array of these, one
+\item{x}{The measurements: a matrix or a Bioconductor or Seurat object, with genes in rows; a
+data frame or a time series object, with genes in columns; or a list or 3-D array of these, one
 element a series. See \link{copulanet-input}.}
 
 \item{time}{The time of each sample: the name of a column (of the data frame, or of the object's
 sample metadata) or of a row, a vector, or \code{"names"} to read the sample names. Numbers, dates,
-\code{difftime} and text such as \code{"15min"}, \code{"2h"} or \code{"Day -4"} are ordered by value. With \code{NULL},
-the samples of a time series are in order and evenly spaced.}
+\code{difftime} and text such as \code{"15min"}, \code{"2h"} or \code{"Day -4"} are ordered by value. Names such
+as \code{"WT_2h_rep1"} also give the series, and the columns \code{"condition"} and \code{"replicate"}. With
+\code{NULL}, the samples of a time series are in order and evenly spaced.}
 
 \item{series}{Which series (replicate, subject, trial) each sample belongs to: one or more column
 names, a vector, or \code{"restart"} to begin a new series wherever \code{time} falls.}
@@ -20,7 +20,7 @@ names, a vector, or \code{"restart"} to begin a new series wherever \code{time} 
 \item{regulators, targets}{Character vectors of the genes that edges may start from and end at,
 or their positions in \code{x}. \code{NULL} means all genes.}
 
-\item{covariates}{Variables to adjust for, such as sequencing depth, a stimulus or head motion:
+\item{covariates}{Variables to adjust for, such as age, a stimulus or head motion:
 column names, or a vector, matrix or data frame with one entry or row per sample.}
 
 \item{batch}{The batch or subject of each sample, within which genes are ranked: one or more
@@ -36,9 +36,18 @@ an edge.}
 \item{replicates}{\code{"average"} takes the mean of the samples that share a series and a time.
 With \code{NULL}, a time that repeats within a series is an error.}
 
-\item{assay}{The name of the assay to use. With \code{NULL}: \code{"logcounts"} where there is one,
-otherwise the first. For \code{Seurat}, the name of an assay, whose normalised data are used, or
-\code{"counts"} for the counts of the default assay.}
+\item{depth}{How deeply each sample was sequenced: a column name, a vector, or \code{FALSE} to take no
+account of it. \code{"auto"} takes the size factors, library sizes or total counts that the object
+records, or else the totals of raw counts over all genes of \code{x}.}
+
+\item{assay}{The name of the assay, or of an alternative experiment, to use. With \code{NULL}:
+\code{"logcounts"} where there is one, otherwise the first. For \code{Seurat}, an assay (its normalised
+data if every cell has them, otherwise its counts), or \code{"counts"}, \code{"data"} or \code{"scale.data"}
+for that layer of the default assay. Split layers are joined.}
+
+\item{gene_names}{The column of \code{rowData()}, or of the like table of gene annotation, that names
+the genes; or a name for each gene. A gene without a name keeps its id, and genes that share
+one are named like \code{"TBCE_ENSG00000285053"}.}
 
 \item{features}{\code{"rows"} or \code{"columns"}: where the genes are. \code{NULL} follows the class of \code{x}.}
 
@@ -52,9 +61,10 @@ silence: where the layout is in doubt, the call stops and says what to pass.
 \section{Where the genes are}{
 \tabular{ll}{
    \code{x} \tab genes (or regions) are in \cr
-   matrix, any \code{Matrix}, \code{DelayedMatrix} \tab rows \cr
-   \code{SummarizedExperiment}, \code{SingleCellExperiment}, \code{ExpressionSet}, \code{Seurat} \tab rows \cr
-   data frame, tibble, data.table, \code{ts}, \code{longitudinal} \tab columns \cr
+   matrix, any \code{Matrix}, \code{DelayedMatrix}, \code{SparseMatrix}, BPCells matrix \tab rows \cr
+   \code{SummarizedExperiment}, \code{SingleCellExperiment}, \code{DESeqDataSet}, \code{Seurat} \tab rows \cr
+   \code{ExpressionSet}, \code{DGEList}, \code{EList} \tab rows \cr
+   data frame, tibble, data.table, \code{ts}, \code{zoo}, \code{xts}, \code{longitudinal} \tab columns \cr
    list of these, or a genes x times x series array \tab as in its elements; each is one series \cr
 }
 
@@ -63,9 +73,13 @@ A matrix with column names only, and a data frame with text row names or a leadi
 could be either way round. They need \code{features}, unless a design argument, \code{regulators} or
 \code{targets} names one of their rows or columns.
 
-Text columns without a role are dropped, with a message. Numbers with a name such as \code{time},
-\code{replicate}, \code{condition} or \code{Length} must be given a role or be listed in \code{ignore}; a real gene
-of that name is kept by naming it in \code{regulators} or \code{targets}.
+Text columns without a role are dropped, with a message; ordered factors are ranked like numbers.
+A design variable must be given a role or be listed in \code{ignore}. It is known by its name (\code{time},
+\code{replicate}, \code{Length}), by its values (runs of one number, a repeating counter), or by grouping a
+tibble. A real gene that looks like one is kept by naming it in \code{regulators} or \code{targets}.
+
+Samples must not share material. Pass single cells, or metacells that do not overlap: those that
+share cells look like more evidence than they are, and give false edges.
 
 \code{NA} and \code{NaN} are missing values; \code{-Inf} and \code{Inf} rank lowest and highest. Genes that do not
 vary, or vary in one sample only, are set aside. Sparse and on-disk input is subset first and is

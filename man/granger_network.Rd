@@ -26,6 +26,7 @@ granger_network(
   assay = NULL,
   features = NULL,
   ignore = NULL,
+  gene_names = NULL,
   control = granger_control(),
   seed = NULL,
   threads = NULL,
@@ -34,15 +35,15 @@ granger_network(
 )
 }
 \arguments{
-\item{x}{The measurements: a matrix, \code{Matrix}, \code{DelayedMatrix}, \code{SummarizedExperiment},
-\code{SingleCellExperiment}, \code{ExpressionSet} or \code{Seurat} object with genes in rows; a data frame,
-\code{ts} or \code{longitudinal} object with genes in columns; or a list or 3-D array of these, one
+\item{x}{The measurements: a matrix or a Bioconductor or Seurat object, with genes in rows; a
+data frame or a time series object, with genes in columns; or a list or 3-D array of these, one
 element a series. See \link{copulanet-input}.}
 
 \item{time}{The time of each sample: the name of a column (of the data frame, or of the object's
 sample metadata) or of a row, a vector, or \code{"names"} to read the sample names. Numbers, dates,
-\code{difftime} and text such as \code{"15min"}, \code{"2h"} or \code{"Day -4"} are ordered by value. With \code{NULL},
-the samples of a time series are in order and evenly spaced.}
+\code{difftime} and text such as \code{"15min"}, \code{"2h"} or \code{"Day -4"} are ordered by value. Names such
+as \code{"WT_2h_rep1"} also give the series, and the columns \code{"condition"} and \code{"replicate"}. With
+\code{NULL}, the samples of a time series are in order and evenly spaced.}
 
 \item{series}{Which series (replicate, subject, trial) each sample belongs to: one or more column
 names, a vector, or \code{"restart"} to begin a new series wherever \code{time} falls.}
@@ -52,7 +53,7 @@ names, a vector, or \code{"restart"} to begin a new series wherever \code{time} 
 \item{regulators, targets}{Character vectors of the genes that edges may start from and end at,
 or their positions in \code{x}. \code{NULL} means all genes.}
 
-\item{covariates}{Variables to adjust for, such as sequencing depth, a stimulus or head motion:
+\item{covariates}{Variables to adjust for, such as age, a stimulus or head motion:
 column names, or a vector, matrix or data frame with one entry or row per sample.}
 
 \item{batch}{The batch or subject of each sample, within which genes are ranked: one or more
@@ -91,13 +92,18 @@ cross-validated error (\code{"cv"}). Only \code{"fdr"} has an error rate.}
 \item{by}{Groups to fit separately: one or more column names, or a vector. The result is then a
 named list of fits.}
 
-\item{assay}{The name of the assay to use. With \code{NULL}: \code{"logcounts"} where there is one,
-otherwise the first. For \code{Seurat}, the name of an assay, whose normalised data are used, or
-\code{"counts"} for the counts of the default assay.}
+\item{assay}{The name of the assay, or of an alternative experiment, to use. With \code{NULL}:
+\code{"logcounts"} where there is one, otherwise the first. For \code{Seurat}, an assay (its normalised
+data if every cell has them, otherwise its counts), or \code{"counts"}, \code{"data"} or \code{"scale.data"}
+for that layer of the default assay. Split layers are joined.}
 
 \item{features}{\code{"rows"} or \code{"columns"}: where the genes are. \code{NULL} follows the class of \code{x}.}
 
 \item{ignore}{A character vector of columns or rows of \code{x} to leave out.}
+
+\item{gene_names}{The column of \code{rowData()}, or of the like table of gene annotation, that names
+the genes; or a name for each gene. A gene without a name keeps its id, and genes that share
+one are named like \code{"TBCE_ENSG00000285053"}.}
 
 \item{control}{The result of \code{\link[=granger_control]{granger_control()}}.}
 

@@ -17,7 +17,7 @@ test_that("missing values of a delayed or on-disk matrix stay missing", {
 
 test_that("a matrix of another package is read in blocks, by subsets and coercion alone", {
   loadNamespace("Matrix")
-  where <- list2env(list(.packageName = "blocks"))
+  where <- list2env(list(.packageName = ".GlobalEnv"))
   methods::setClass("IterableMatrix", methods::representation(x = "ANY"), where = where)
   define <- function(name, f) methods::setMethod(name, "IterableMatrix", f, where = where)
   define("dim", function(x) dim(x@x))
