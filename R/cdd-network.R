@@ -60,8 +60,9 @@
 #' * `delta_se`, `p_direction`: the standard error of `delta` from both fits together, and the
 #'   two-sided p-value of the hypothesis that the pair is symmetric. It is 1 where an asymmetry
 #'   cannot be trusted: the genes are merely off or on, or it vanishes without their zeros.
-#' * `directed`: the pair is selected and the data establish `from -> to` at `fdr`. A pair that may
-#'   run only one way has `delta < 0` where the data lean against it.
+#' * `asymmetry`: `1` where a selected pair is asymmetric at `fdr` in favour of `from -> to`, `-1`
+#'   where it is so against the only way that the pair may run, and otherwise `0`. `directed` says
+#'   that it is `1`. Print, plots and exports give it a [mark][print.copula_network], not an arrow.
 #' * `ess`, `rhat`: the smaller bulk effective sample size and the larger split R-hat of the two
 #'   rho2; `NA` with `method = "mle"`.
 #' * `n`, `n_effective`: the samples that have both genes, and their worth given serial correlation.
@@ -105,7 +106,7 @@ cdd_network <- function(x, ..., regulators = NULL, targets = NULL, pairs = NULL,
 describe_cdd_network <- function(settings) {
   paste0(
     describe_cdd_model(settings), "; dependent", if (settings$prune) ", direct", " pairs at FDR ",
-    settings$fdr, ". A direction is an asymmetry of the ranks."
+    settings$fdr
   )
 }
 

@@ -60,8 +60,11 @@ fitted_edges <- function(pairs, fitted, fits, genes, fdr) {
   edges <- turn_pairs(edges, backward_pairs(edges, genes))
   chosen <- which(edges$selected & !is.na(edges$p_direction))
   established <- q_values(edges$p_direction[chosen], length(chosen)) <= fdr
-  directed <- chosen[established & edges$delta[chosen] > 0]
-  edges$directed <- seq_along(empty) %in% directed
+  asymmetric <- chosen[established]
+  edges$asymmetry <- integer(length(empty))
+  edges$asymmetry[asymmetric] <- edge_signs(edges$delta[asymmetric])
+  edges$directed <- edges$asymmetry > 0
+  directed <- which(edges$directed)
   edges$score_reverse[directed] <- SCORE_DISCOUNT * pmin(edges$score, edges$score_reverse)[directed]
   first <- c("from", "to", "score", "sign", "p_value", "q_value", "selected", "directed")
   edges[unique(c(first, FIT_COLUMNS, names(edges)))]
@@ -94,6 +97,7 @@ narrow_edges <- function(pairs, rows, edges, genes) {
 
 widen_edges <- function(narrow, edges) {
   fitted <- vctrs::vec_slice(list2DF(edges[setdiff(names(edges), names(narrow))]), narrow$row)
-  fitted$directed <- fitted$directed %in% TRUE
+  fitted$asymmetry[is.na(narrow$row)] <- 0L
+  fitted$directed <- fitted$asymmetry > 0
   list2DF(c(narrow, fitted)[names(edges)])
 }

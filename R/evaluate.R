@@ -6,7 +6,7 @@
 #' such as those of unmeasured genes, are counted in `n_outside` and enter no other column.
 #'
 #' Tied scores are never ordered: they enter the curves together. A selected CDD pair with no
-#' established direction counts as a call in each direction that is a candidate.
+#' arrow counts as a call in each direction that is a candidate.
 #'
 #' @param fit A [copula_network]; a named matrix of scores with regulators in rows, such as GENIE3
 #'   returns; or a named list of these.

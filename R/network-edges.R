@@ -12,27 +12,37 @@ stack_columns <- function(tables) {
   if (length(tables) == 1) tables[[1]] else vctrs::vec_rbind(!!!tables)
 }
 
-# Every scored ordered pair: from, to, score, sign, selected. A CDD row stands for both directions;
-# its reverse counts as selected only while the pair has no established direction.
-ordered_edges <- function(edges) {
+# Every scored ordered pair: from, to, score, sign, selected, and on request `mark`. A row
+# without an arrow stands for both directions.
+ordered_edges <- function(edges, marks = FALSE) {
   forward <- edges[c("from", "to", "score", "sign", "selected")]
+  if (marks) forward$mark <- edge_marks(edges)
   back <- which(!is.na(edges[["score_reverse"]]))
   if (length(back) == 0) {
     return(forward)
   }
   reverse <- list(
     edges$to[back], edges$from[back], edges$score_reverse[back], edges$sign[back],
-    (edges$selected & !has_arrow(edges))[back]
+    edges$selected[back]
   )
+  if (marks) reverse$mark <- ASYMMETRY_MARKS[2 - asymmetries(edges)[back]]
   list2DF(Map(c, forward, reverse))
 }
 
-# Whether a row runs one way: by time, by the data, or because only `from` is a regulator.
-has_arrow <- function(edges) {
-  if (is.null(edges[["score_reverse"]])) {
-    return(rep(TRUE, nrow(edges)))
-  }
-  is.na(edges$score_reverse) | (edges[["directed"]] %||% FALSE) %in% TRUE
+# Whether a row runs one way: by time, by a perturbation, or because only `from` is a regulator. An
+# asymmetry is too often wrong on real networks to earn an arrow.
+has_arrow <- function(edges) rep_len(is.na(edges[["score_reverse"]] %||% NA), nrow(edges))
+
+# 1 where the data are asymmetric in favour of `from` -> `to`, -1 for the reverse, and otherwise 0.
+# Format 1 recorded only the first.
+asymmetries <- function(edges) {
+  edges[["asymmetry"]] %||% as.integer((edges[["directed"]] %||% logical(nrow(edges))) %in% TRUE)
+}
+
+ASYMMETRY_MARKS <- c("<~", "--", "~>")
+
+edge_marks <- function(edges) {
+  replace(ASYMMETRY_MARKS[asymmetries(edges) + 2], has_arrow(edges), "->")
 }
 
 # `roles` has the names of `regulators` and `targets`.

@@ -5,7 +5,7 @@
 #'   first, after `group` for a list.
 #'   * `gene`: its name.
 #'   * `n_targets`, `n_regulators`: the edges that leave it and that reach it.
-#'   * `n_undirected`: its partners in pairs with no established direction.
+#'   * `n_undirected`: its partners in pairs without an arrow, asymmetric or not.
 #'   * `n_positive`, `n_negative`: its targets and partners that have each sign.
 #'   * `score`: the summed scores of the edges to them.
 #' @examples
@@ -38,12 +38,14 @@ hub_table <- function(edges) {
 
 #' Link lists and regulons for SCENIC and AUCell
 #'
-#' A pair with no established direction appears both ways, where both genes are regulators.
+#' A pair without an arrow appears both ways, also when it is asymmetric.
 #'
 #' @param fit A [copula_network].
 #' @param format The column names: `"scenic"` (`TF`, `Target`, `weight`), `"pyscenic"` (`TF`,
 #'   `target`, `importance`) or `"genie3"` (`regulatoryGene`, `targetGene`, `weight`).
 #' @param all `TRUE` adds the candidates that were not selected.
+#' @param marks `TRUE` adds a column `mark`, as [print()][print.copula_network] shows it: `"->"`,
+#'   `"--"`, or for an asymmetry `"~>"` or `"<~"`. SCENIC takes no fourth column.
 #' @param ... Must be empty.
 #' @return `link_list()`: a data frame of regulator, target and score, by falling score.
 #'
@@ -55,15 +57,17 @@ hub_table <- function(edges) {
 #' head(link_list(fit))
 #' regulons(fit, min_targets = 2)
 #' @export
-link_list <- function(fit, format = c("scenic", "pyscenic", "genie3"), ..., all = FALSE) {
+link_list <- function(fit, format = c("scenic", "pyscenic", "genie3"), ..., all = FALSE,
+                      marks = FALSE) {
   check_no_dots(...)
   columns <- list(
     scenic = c("TF", "Target", "weight"), pyscenic = c("TF", "target", "importance"),
     genie3 = c("regulatoryGene", "targetGene", "weight")
   )
   format <- check_choice(format, names(columns))
-  links <- ranked_links(check_network(fit), check_flag(all))
-  stats::setNames(links[c("from", "to", "score")], columns[[format]])
+  links <- ranked_links(check_network(fit), check_flag(all), check_flag(marks))
+  links <- links[c("from", "to", "score", if (marks) "mark")]
+  stats::setNames(links, c(columns[[format]], if (marks) "mark"))
 }
 
 #' @rdname link_list
@@ -82,8 +86,8 @@ regulons <- function(fit, ..., signed = TRUE, min_targets = 1) {
   sets[lengths(sets) >= check_count(min_targets)]
 }
 
-ranked_links <- function(fit, all) {
-  links <- ordered_edges(if (all) fit$edges else selected_edges(fit))
+ranked_links <- function(fit, all, marks = FALSE) {
+  links <- ordered_edges(if (all) fit$edges else selected_edges(fit), marks)
   rows <- order(links$score, decreasing = TRUE, method = "radix")
   list2DF(lapply(links, `[`, rows[all | links$selected[rows]]))
 }
@@ -96,8 +100,8 @@ ranked_links <- function(fit, all) {
 #' @inheritParams tidy.copula_network
 #' @return A directed graph with a vertex for each gene, whose logical attributes `regulator` and
 #'   `target` give its roles, and an edge for each row of [tidy()][tidy.copula_network], with the
-#'   columns as attributes. The edge attribute `arrow` is `FALSE` for a pair with no established
-#'   direction: its orientation in the graph means nothing.
+#'   columns as attributes. The edge attribute `arrow` is `FALSE` for a pair that may run either
+#'   way. `mark` is the edge as [print()][print.copula_network] shows it: `"->"`, `"--"` or `"~>"`.
 #' @examples
 #' sim <- simulate_var(n_genes = 6, n_points = 150, seed = 1)
 #' fit <- granger_network(sim$data, time = "time", series = "series")
@@ -105,7 +109,7 @@ ranked_links <- function(fit, all) {
 #' @exportS3Method igraph::as.igraph
 as.igraph.copula_network <- function(x, all = FALSE, ...) { # nolint: object_name_linter.
   edges <- as.data.frame(tidy(x, all = all, ...))
-  edges$arrow <- has_arrow(edges)
+  edges[c("arrow", "mark")] <- list(has_arrow(edges), edge_marks(edges))
   vertices <- data.frame(
     name = x$genes, regulator = x$genes %in% x$regulators, target = x$genes %in% x$targets
   )

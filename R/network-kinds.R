@@ -32,7 +32,7 @@ network_kind.cdd_network <- function(fit) {
   new_kind(
     engine = "cdd", title = "CDD network", directed = FALSE,
     effect = "Fisher's z of the correlation of normal scores",
-    columns = c("rho2", "rho2_reverse", "p_direction", "frequency", "score", "q_value"),
+    columns = c("rho2", "rho2_reverse", "frequency", "score", "q_value"),
     plots = list(intervals = plot_directions)
   )
 }

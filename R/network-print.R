@@ -1,8 +1,17 @@
 #' Print and summarise a network
 #'
-#' `print()` says what was analysed, how, and what was set aside, and shows the best edges. A pair
-#' with no established direction prints as `a -- b`. An empty network shows its best candidates.
-#' `summary()` adds counts of the edges by kind, the hubs and the sampler's diagnostics.
+#' `print()` says what was analysed, how, and what was set aside, and shows the best edges. An empty
+#' network shows its best candidates. `summary()` adds counts of the edges by kind, the hubs and the
+#' sampler's diagnostics.
+#'
+#' @section Marks:
+#' * `a -> b`: the direction comes from time, from a perturbation, or from `regulators`.
+#' * `a -- b`: the genes are linked, and either may act on the other.
+#' * `a ~> b`: the same, but the ranks of `a` predict those of `b` better than the other way round.
+#'   On real gene networks such an asymmetry is a poor guide to which gene is the regulator.
+#'
+#' Where an edge with an arrow is asymmetric too, the column `asymmetry` shows which way: `~>` with
+#' the arrow, `<~` against it.
 #'
 #' @param x,object A [copula_network].
 #' @param n The number of edges to show.
@@ -44,7 +53,7 @@ network_header <- function(fit) {
     paste0("<", network_kind(fit)$title, "> ", network_kind(fit)$headline(fit)),
     paste("Data:", data_line(fit)),
     paste("Method:", fit$settings$description),
-    sprintf("* %s", c(fit$notes, given_arrows_line(fit), reason_lines(fit)))
+    sprintf("* %s", c(fit$notes, mark_lines(fit), reason_lines(fit)))
   )
 }
 
@@ -56,17 +65,19 @@ count_differing <- function(fit) {
 count_selected <- function(fit) {
   edges <- selected_edges(fit)
   line <- paste(counted(nrow(edges), "edge"), "selected of", counted(fit$n_tests, "candidate"))
-  if (is.null(edges[["directed"]]) || nrow(edges) == 0) {
-    return(line)
-  }
-  n_directed <- big_number(sum(edges$directed, na.rm = TRUE))
-  paste0(line, ", ", n_directed, " with an established direction")
+  n_asymmetric <- sum(asymmetries(edges) != 0)
+  paste0(line, if (n_asymmetric > 0) paste0(", ", big_number(n_asymmetric), " of them asymmetric"))
 }
 
-given_arrows_line <- function(fit) {
-  if (!network_kind(fit)$directed && !all(fit$targets %in% fit$regulators)) {
-    "An arrow to a gene that is no regulator comes from the call, not from the data."
-  }
+mark_lines <- function(fit) {
+  c(
+    if (!network_kind(fit)$directed && !all(fit$targets %in% fit$regulators)) {
+      "An arrow to a gene that is no regulator comes from the call, not from the data."
+    },
+    if (any(asymmetries(selected_edges(fit)) != 0)) {
+      "a ~> b: the ranks of a predict those of b better than the reverse. It is no proof of cause."
+    }
+  )
 }
 
 data_line <- function(fit) {
@@ -83,11 +94,13 @@ data_line <- function(fit) {
   )
 }
 
-edge_labels <- function(edges) paste(edges$from, ifelse(has_arrow(edges), "->", "--"), edges$to)
+edge_labels <- function(edges) paste(edges$from, edge_marks(edges), edges$to)
 
 edge_preview <- function(edges, columns) {
+  leaning <- has_arrow(edges) * asymmetries(edges)
   c(
     list(edge = edge_labels(edges), sign = c("-", "none", "+")[edges$sign + 2]),
+    if (any(leaning != 0)) list(asymmetry = ifelse(leaning == 0, "", ASYMMETRY_MARKS[leaning + 2])),
     edges[intersect(columns, names(edges))]
   )
 }

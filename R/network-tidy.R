@@ -78,8 +78,8 @@ edge_matrix <- function(fit, from, to, value) {
 #'   * `n_genes`, `n_regulators`, `n_targets`, `n_samples`, `n_series`: what was analysed. A
 #'     comparison counts the samples and series of both fits.
 #'   * `n_tests`: the number of tests behind the q-values.
-#'   * `n_edges`, `n_directed`: the selected edges, and those of them whose direction the data
-#'     establish.
+#'   * `n_edges`, `n_directed`: the selected edges, and those of them that have a direction: for
+#'     CDD, an asymmetry in favour of `from`.
 #'   * `n_set_aside`, `n_flagged`: see [set_aside()].
 #'   * `fdr`: the false discovery rate that was asked for.
 #' @examples

@@ -58,7 +58,7 @@ edge_segments <- function(edges, nodes, gap) {
   end <- start + along - 2 * inset
   segments <- tibble::tibble(
     from = edges$from, to = edges$to, x = Re(start), y = Im(start), xend = Re(end), yend = Im(end),
-    arrow = has_arrow(edges), selected = edges$selected
+    arrow = has_arrow(edges), asymmetry = asymmetries(edges), selected = edges$selected
   )
   segments$group <- edges[["group"]]
   segments
@@ -72,7 +72,25 @@ edge_layers <- function(segments, size) {
     )
   }
   head <- ggplot2::arrow(20, ggplot2::unit(0.8 + 1.6 * size, "mm"), type = "closed")
-  list(layer(!segments$arrow, NULL), layer(segments$arrow, head))
+  list(layer(!segments$arrow, NULL), layer(segments$arrow, head), asymmetry_marks(segments, size))
+}
+
+# An open chevron halfway along each asymmetric edge.
+asymmetry_marks <- function(segments, size) {
+  marks <- segments[segments$asymmetry != 0, ]
+  if (nrow(marks) == 0) {
+    return(NULL)
+  }
+  along <- function(share) marks[c("x", "y")] * (1 - share) + marks[c("xend", "yend")] * share
+  marks[c("x", "y", "xend", "yend")] <- c(along(0.5), along(0.5 + 0.05 * marks$asymmetry))
+  list(
+    ggplot2::geom_segment(
+      aes(xend = .data$xend, yend = .data$yend, colour = .data$kind), marks,
+      arrow = ggplot2::arrow(40, ggplot2::unit(0.8 + 1.6 * size, "mm")), show.legend = FALSE,
+      linewidth = 0.2 + 0.35 * size
+    ),
+    ggplot2::labs(caption = "Open chevron: an asymmetry of the ranks, which is no proof of cause.")
+  )
 }
 
 # For each node, the first direction (a unit complex number) that its edges leave clear.

@@ -36,7 +36,7 @@ effect_intervals <- function(fit, edges, estimate, low, high) {
 plot_directions <- function(fit, n = 20, focus = NULL) {
   edges <- shown_edges(fit, n, focus)
   level <- fit$settings$control$level
-  kinds <- c("first to second", "second to first", "direction established", "no direction")
+  kinds <- c("first to second", "second to first", "asymmetric", "no asymmetry")
   column <- function(name, kind, panel) {
     ends <- edges[paste0(name, c("", "_low", "_high"))]
     rows <- interval_rows(edges, ends[[1]], ends[[2]], ends[[3]], kind)
@@ -45,7 +45,7 @@ plot_directions <- function(fit, n = 20, focus = NULL) {
   }
   rows <- rbind(
     column("rho2", kinds[1], "rho2"), column("rho2_reverse", kinds[2], "rho2"),
-    column("delta", kinds[4 - edges$directed %in% TRUE], "delta")
+    column("delta", kinds[4 - abs(asymmetries(edges))], "delta")
   )
   interval_plot(rows, edges, dodge = 0.6) +
     ggplot2::facet_grid(cols = ggplot2::vars(.data$panel), scales = "free_x", drop = FALSE) +

@@ -5,7 +5,8 @@
 #'
 #' @param x,object A [copula_network], or the result of [compare_networks()].
 #' @param type What to draw.
-#'   * `"graph"`: arrows for direction, plain lines for pairs without one, colour for sign.
+#'   * `"graph"`: arrows for direction, plain lines for pairs without one, colour for sign. An
+#'     open chevron halfway along an edge shows which way an asymmetry points.
 #'   * `"heatmap"`: the signed scores among the best connected genes, with a dot on each edge.
 #'   * `"hubs"`: the regulators with most targets.
 #'   * `"intervals"`: the estimates of the best edges, with their intervals.

@@ -19,8 +19,8 @@ as_tbl_graph.copula_network(x, all = FALSE, ...)
 \value{
 A directed graph with a vertex for each gene, whose logical attributes \code{regulator} and
 \code{target} give its roles, and an edge for each row of \link[=tidy.copula_network]{tidy()}, with the
-columns as attributes. The edge attribute \code{arrow} is \code{FALSE} for a pair with no established
-direction: its orientation in the graph means nothing.
+columns as attributes. The edge attribute \code{arrow} is \code{FALSE} for a pair that may run either
+way. \code{mark} is the edge as \link[=print.copula_network]{print()} shows it: \code{"->"}, \code{"--"} or \code{"~>"}.
 }
 \description{
 From there, \code{igraph::write_graph(graph, "network.graphml", "graphml")} writes a file that

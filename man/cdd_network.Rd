@@ -127,8 +127,9 @@ credible interval of \code{delta} are no test of direction.
 \item \code{delta_se}, \code{p_direction}: the standard error of \code{delta} from both fits together, and the
 two-sided p-value of the hypothesis that the pair is symmetric. It is 1 where an asymmetry
 cannot be trusted: the genes are merely off or on, or it vanishes without their zeros.
-\item \code{directed}: the pair is selected and the data establish \code{from -> to} at \code{fdr}. A pair that may
-run only one way has \code{delta < 0} where the data lean against it.
+\item \code{asymmetry}: \code{1} where a selected pair is asymmetric at \code{fdr} in favour of \code{from -> to}, \code{-1}
+where it is so against the only way that the pair may run, and otherwise \code{0}. \code{directed} says
+that it is \code{1}. Print, plots and exports give it a \link[=print.copula_network]{mark}, not an arrow.
 \item \code{ess}, \code{rhat}: the smaller bulk effective sample size and the larger split R-hat of the two
 rho2; \code{NA} with \code{method = "mle"}.
 \item \code{n}, \code{n_effective}: the samples that have both genes, and their worth given serial correlation.

@@ -39,7 +39,7 @@ such as those of unmeasured genes, are counted in \code{n_outside} and enter no 
 }
 \details{
 Tied scores are never ordered: they enter the curves together. A selected CDD pair with no
-established direction counts as a call in each direction that is a candidate.
+arrow counts as a call in each direction that is a candidate.
 }
 \examples{
 sim <- simulate_var(n_genes = 10, n_points = 150, seed = 1)

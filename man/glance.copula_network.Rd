@@ -18,8 +18,8 @@ A tibble of one row.
 \item \code{n_genes}, \code{n_regulators}, \code{n_targets}, \code{n_samples}, \code{n_series}: what was analysed. A
 comparison counts the samples and series of both fits.
 \item \code{n_tests}: the number of tests behind the q-values.
-\item \code{n_edges}, \code{n_directed}: the selected edges, and those of them whose direction the data
-establish.
+\item \code{n_edges}, \code{n_directed}: the selected edges, and those of them that have a direction: for
+CDD, an asymmetry in favour of \code{from}.
 \item \code{n_set_aside}, \code{n_flagged}: see \code{\link[=set_aside]{set_aside()}}.
 \item \code{fdr}: the false discovery rate that was asked for.
 }

@@ -15,7 +15,7 @@ first, after \code{group} for a list.
 \itemize{
 \item \code{gene}: its name.
 \item \code{n_targets}, \code{n_regulators}: the edges that leave it and that reach it.
-\item \code{n_undirected}: its partners in pairs with no established direction.
+\item \code{n_undirected}: its partners in pairs without an arrow, asymmetric or not.
 \item \code{n_positive}, \code{n_negative}: its targets and partners that have each sign.
 \item \code{score}: the summed scores of the edges to them.
 }

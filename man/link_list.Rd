@@ -5,7 +5,13 @@
 \alias{regulons}
 \title{Link lists and regulons for SCENIC and AUCell}
 \usage{
-link_list(fit, format = c("scenic", "pyscenic", "genie3"), ..., all = FALSE)
+link_list(
+  fit,
+  format = c("scenic", "pyscenic", "genie3"),
+  ...,
+  all = FALSE,
+  marks = FALSE
+)
 
 regulons(fit, ..., signed = TRUE, min_targets = 1)
 }
@@ -18,6 +24,9 @@ regulons(fit, ..., signed = TRUE, min_targets = 1)
 \item{...}{Must be empty.}
 
 \item{all}{\code{TRUE} adds the candidates that were not selected.}
+
+\item{marks}{\code{TRUE} adds a column \code{mark}, as \link[=print.copula_network]{print()} shows it: \code{"->"},
+\code{"--"}, or for an asymmetry \code{"~>"} or \code{"<~"}. SCENIC takes no fourth column.}
 
 \item{signed}{\code{TRUE} splits a regulator's targets by sign into \code{"name(+)"} and \code{"name(-)"}, since
 targets that rise and targets that fall would cancel in one activity score. Targets that do
@@ -32,7 +41,7 @@ both, as in a U, go under the plain name. \code{FALSE} gives one set, under the 
 \code{AUCell::AUCell_run()} takes gene sets.
 }
 \description{
-A pair with no established direction appears both ways, where both genes are regulators.
+A pair without an arrow appears both ways, also when it is asymmetric.
 }
 \examples{
 sim <- simulate_expression(n_genes = 20, seed = 1)

@@ -25,7 +25,8 @@
 
 \item{type}{What to draw.
 \itemize{
-\item \code{"graph"}: arrows for direction, plain lines for pairs without one, colour for sign.
+\item \code{"graph"}: arrows for direction, plain lines for pairs without one, colour for sign. An
+open chevron halfway along an edge shows which way an asymmetry points.
 \item \code{"heatmap"}: the signed scores among the best connected genes, with a dot on each edge.
 \item \code{"hubs"}: the regulators with most targets.
 \item \code{"intervals"}: the estimates of the best edges, with their intervals.

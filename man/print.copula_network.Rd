@@ -21,10 +21,23 @@
 (from \link[=glance.copula_network]{glance()}), \code{hubs} (from \code{\link[=hubs]{hubs()}}) and \code{lines} of text.
 }
 \description{
-\code{print()} says what was analysed, how, and what was set aside, and shows the best edges. A pair
-with no established direction prints as \code{a -- b}. An empty network shows its best candidates.
-\code{summary()} adds counts of the edges by kind, the hubs and the sampler's diagnostics.
+\code{print()} says what was analysed, how, and what was set aside, and shows the best edges. An empty
+network shows its best candidates. \code{summary()} adds counts of the edges by kind, the hubs and the
+sampler's diagnostics.
 }
+\section{Marks}{
+
+\itemize{
+\item \code{a -> b}: the direction comes from time, from a perturbation, or from \code{regulators}.
+\item \code{a -- b}: the genes are linked, and either may act on the other.
+\item \verb{a ~> b}: the same, but the ranks of \code{a} predict those of \code{b} better than the other way round.
+On real gene networks such an asymmetry is a poor guide to which gene is the regulator.
+}
+
+Where an edge with an arrow is asymmetric too, the column \code{asymmetry} shows which way: \verb{~>} with
+the arrow, \verb{<~} against it.
+}
+
 \examples{
 sim <- simulate_var(n_genes = 10, n_points = 150, seed = 1)
 fit <- granger_network(sim$data, time = "time", series = "series")

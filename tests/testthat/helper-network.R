@@ -11,7 +11,7 @@ toy_network <- function(edges, genes, subclass = "granger_network", regulators =
   new_network(subclass, edges, data, settings, 1L, nrow(edges), list(), ...)
 }
 
-# a -> b is established, a - c has no direction, and b - c is not selected.
+# a ~> b is asymmetric, a - c has no direction, and b - c is not selected.
 toy_cdd <- function() {
   edges <- data.frame(
     from = c("b", "a", "c"), to = c("c", "b", "a"),

@@ -25,10 +25,10 @@ test_that("scores that all tie are at chance", {
   expect_equal(c(result$auroc, result$average_precision, result$early_precision), c(6, 2, 2) / 12)
 })
 
-test_that("selected edges are counted, and a pair without a direction counts both ways", {
+test_that("selected edges are counted, and a pair without an arrow counts both ways", {
   truth <- data.frame(from = c("a", "a", "d"), to = c("b", "c", "a"))
   result <- evaluate_network(toy_cdd(), truth)
-  expect_equal(unlist(result[1:4]), c(precision = 2, recall = 2, fdr = 1, f1 = 2) / 3)
+  expect_equal(unlist(result[1:4]), c(precision = 2 / 4, recall = 2 / 3, fdr = 2 / 4, f1 = 4 / 7))
   expect_equal(result$auroc, evaluate_network(as.matrix(toy_cdd()), truth)$auroc)
   expect_equal(evaluate_network(toy_cdd(), truth, directed = FALSE)$precision, 1)
   empty <- toy_network(data.frame(from = "a", to = "b", score = 1, selected = FALSE), letters[1:4])

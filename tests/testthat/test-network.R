@@ -15,17 +15,19 @@ test_that("a CDD matrix has the evidence for each direction", {
   expect_equal(coef(toy_cdd())$from, c("a", "b", "c", "a"))
 })
 
-test_that("exports send a pair without a direction both ways", {
+test_that("exports send a pair without an arrow both ways, and mark an asymmetry", {
   fit <- toy_cdd()
-  links <- data.frame(TF = c("a", "c", "a"), Target = c("b", "a", "c"), weight = c(6, 4, 3))
+  links <- data.frame(TF = c("a", "c", "a", "b"), Target = c("b", "a", "c", "a"))
+  links$weight <- c(6, 4, 3, 2)
+  expect_equal(link_list(fit, marks = TRUE)$mark, c("~>", "--", "--", "<~"))
   expect_equal(link_list(fit), links)
   expect_named(link_list(fit, "pyscenic"), c("TF", "target", "importance"))
   expect_equal(link_list(fit, all = TRUE)$weight, c(6, 4, 3, 2, 1, 0.5))
-  expect_equal(regulons(fit), list(`a(+)` = "b", `c(-)` = "a", `a(-)` = "c"))
+  expect_equal(regulons(fit), list(`a(+)` = "b", `c(-)` = "a", `a(-)` = "c", `b(+)` = "a"))
   expect_equal(regulons(fit, signed = FALSE, min_targets = 2), list(a = c("b", "c")))
   expect_equal(hubs(fit), tibble::tibble(
-    gene = c("a", "c", "b"), n_targets = c(1, 0, 0), n_regulators = c(0, 0, 1),
-    n_undirected = c(1, 1, 0), n_positive = c(1, 0, 0), n_negative = c(1, 1, 0), score = c(9, 4, 0)
+    gene = c("a", "c", "b"), n_targets = 0, n_regulators = 0, n_undirected = c(2, 1, 1),
+    n_positive = c(1, 0, 1), n_negative = c(1, 1, 0), score = c(9, 4, 2)
   ))
 })
 
@@ -39,9 +41,21 @@ test_that("igraph, GraphML and tidygraph keep genes, edges and names as typed", 
   expect_equal(igraph::as_edgelist(graph)[1, ], genes[c(1, 3)])
   expect_equal(igraph::E(graph)$score, c(2.5, 1.5))
   expect_equal(igraph::V(igraph::as.igraph(fit))$name, genes)
-  expect_equal(igraph::E(igraph::as.igraph(toy_cdd()))$arrow, c(TRUE, FALSE))
+  expect_equal(igraph::E(igraph::as.igraph(toy_cdd()))$arrow, c(FALSE, FALSE))
+  expect_equal(igraph::E(igraph::as.igraph(toy_cdd()))$mark, c("~>", "--"))
   skip_if_not_installed("tidygraph")
   expect_equal(tibble::as_tibble(tidygraph::as_tbl_graph(fit))$name, genes)
+})
+
+test_that("an arrow from `regulators` shows an asymmetry that points against it", {
+  set.seed(11)
+  fit <- cdd_network(small_system(), regulators = "b", targets = c("a", "d"))
+  expect_equal(tidy(fit)$asymmetry, -1L)
+  expect_output(print(fit), "b -> a +none +<~")
+  layers <- lapply(plot(fit)$layers, `[[`, "data")
+  drawn <- Filter(function(data) NROW(data) == 1 && "xend" %in% names(data), layers)
+  ways <- vapply(drawn, function(data) complex(1, data$xend - data$x, data$yend - data$y), 0i)
+  expect_equal(abs(Arg(ways[[1]] / ways[[2]])), pi)
 })
 
 test_that("what is set aside gives one warning, with names left as text", {

@@ -6,10 +6,17 @@ drawn <- function(plot, geom) {
   ggplot2::ggplot_build(plot)$data[layers]
 }
 
+# a -> b may run only that way, and is symmetric.
+toy_oriented <- function() {
+  fit <- toy_cdd()
+  fit$edges[1, c("score_reverse", "directed")] <- list(NA, FALSE)
+  fit
+}
+
 map <- data.frame(name = c("d", "c", "b", "a"), x = c(9, 0, 10, 0), y = c(9, 10, 0, 0))
 
 test_that("a graph has arrows from regulator to target, and plain lines for other pairs", {
-  plot <- plot(toy_cdd(), coordinates = map)
+  plot <- plot(toy_oriented(), coordinates = map)
   segments <- drawn(plot, "GeomSegment")
   expect_null(plot$layers[[1]]$geom_params$arrow)
   expect_s3_class(plot$layers[[2]]$geom_params$arrow, "arrow")
@@ -53,13 +60,13 @@ test_that("a heat map holds the signed scores", {
   cells <- plot(toy_cdd(), "heatmap")$data
   expect_equal(abs(cells$value), as.matrix(toy_cdd())[cbind(cells$from, cells$to)])
   expect_setequal(paste(cells$from, cells$to)[cells$value < 0], c("a c", "c a"))
-  expect_equal(nrow(drawn(plot(toy_cdd(), "heatmap"), "GeomPoint")[[1]]), 3)
+  expect_equal(nrow(drawn(plot(toy_cdd(), "heatmap"), "GeomPoint")[[1]]), 4)
 })
 
 test_that("a list of fits shares one layout, or counts its edges", {
-  other <- toy_cdd()
+  other <- toy_oriented()
   other$edges$selected[2] <- FALSE
-  fits <- new_network_list(list(wild = toy_cdd(), mutant = other))
+  fits <- new_network_list(list(wild = toy_oriented(), mutant = other))
   segments <- drawn(plot(fits), "GeomSegment")
   expect_equal(lapply(segments, function(layer) as.integer(layer$PANEL)), list(1L, 1:2))
   expect_equal(segments[[2]]$x[1], segments[[2]]$x[2])
