@@ -26,7 +26,10 @@ open_checkpoint <- function(execution, data, settings) {
     ), "checkpoint")
   }
   owners <- owners[current]
-  if (length(owners) > 0 && !execution$seed_given) identity[["seed"]] <- owners[[1]][4]
+  # Two runs that began at once, each drawing its own seed, have both left their shards.
+  seeds <- vapply(owners, `[`, "", 4)
+  if (length(owners) > 0 && !execution$seed_given) identity[["seed"]] <- seeds[1]
+  if (identity[["seed"]] %in% seeds) owners <- lapply(owners, replace, 4, identity[["seed"]])
   for (owner in owners) check_same_fit(identity, owner, directory, execution$call)
   execution$seed <- as.integer(identity[["seed"]])
   execution$checkpoint <- rlang::new_environment(list(

@@ -1,3 +1,22 @@
+# Refuses the backends that BiocParallel cannot iterate on, or would replace with this process.
+check_backend <- function(backend, call) {
+  check_class(
+    backend, "BiocParallelParam", "`BiocParallel::SnowParam()` or the like", "BPPARAM", call
+  )
+  if (inherits(backend, "DoparParam")) {
+    stop_copulanet(c(
+      "{.arg BPPARAM} cannot be a {.cls DoparParam}, which cannot be handed work piece by piece.",
+      i = "Use {.fn BiocParallel::SnowParam}, or {.arg threads} on one machine."
+    ), "argument", call = call)
+  }
+  if (inherits(backend, "BatchtoolsParam") && BiocParallel::bpnworkers(backend) < 2) {
+    stop_copulanet(c(
+      "A {.cls BatchtoolsParam} must have at least 2 workers: with one, it submits no job.",
+      i = "Ask for more, or run the whole script as one job and set {.arg threads}."
+    ), "argument", call = call)
+  }
+}
+
 # Shards are sliced only as workers become free, and each worker is sent only its slice.
 compute_on_workers <- function(pending, slice, run, job, tracker, execution) {
   sent <- 0
@@ -28,7 +47,7 @@ compute_on_workers <- function(pending, slice, run, job, tracker, execution) {
 iterate_on_workers <- function(next_shard, collect, run, job, execution) {
   backend <- execution$bpparam
   started <- prepare_workers(backend)
-  on.exit(abandon_workers(backend))
+  on.exit(abandon_workers(backend, started))
   shards <- tryCatch(
     BiocParallel::bpiterate(
       next_shard, compute_shard,
@@ -43,21 +62,30 @@ iterate_on_workers <- function(next_shard, collect, run, job, execution) {
 }
 
 # Returns whether workers were started here. Left to itself, a MulticoreParam forks for each shard,
-# and after a failure hands the results of those forks to the next job.
+# and after a failure hands the results of those forks to the next job; a BatchtoolsParam forgets
+# its jobs before they can be cancelled.
 prepare_workers <- function(backend) {
   running <- BiocParallel::bpisup(backend)
   # A registry that the user started still holds the previous job.
   if (running && inherits(backend, "BatchtoolsParam")) {
     suppressMessages(batchtools::clearRegistry(backend$registry))
   }
-  start <- !running && inherits(backend, "SnowParam") && BiocParallel::bpschedule(backend)
+  start <- !running && inherits(backend, c("SnowParam", "BatchtoolsParam")) &&
+    BiocParallel::bpschedule(backend)
   if (start) BiocParallel::bpstart(backend)
   start
 }
 
 # After an interrupt or a lost worker, the others still hold shards that the next job would take for
 # its own, and bpstop() fails on a dead connection. The next job starts new workers.
-abandon_workers <- function(backend) {
+abandon_workers <- function(backend, started) {
+  if (inherits(backend, "BatchtoolsParam") && BiocParallel::bpisup(backend)) {
+    registry <- backend$registry
+    if (!is.null(registry$cluster.functions$killJob)) {
+      suppressMessages(batchtools::killJobs(reg = registry))
+    }
+    if (started) BiocParallel::bpstop(backend)
+  }
   if (inherits(backend, "SnowParam") && BiocParallel::bpisup(backend)) {
     workers <- BiocParallel::bpbackend(backend)
     for (worker in workers) try(BiocParallel::.close(worker), silent = TRUE)

@@ -13,11 +13,12 @@ check_memory <- function(bytes, advice, execution, env = parent.frame()) {
   if (bytes > available) {
     stop_copulanet(
       c(
-        "There is not enough memory for this fit.",
+        "There is not enough memory for this call.",
         x = sprintf(
           "It needs about %s, and %s is available.", in_bytes(bytes), in_bytes(available)
         ),
-        i = advice
+        i = advice,
+        i = "If more can be had, set the limit with {.code options(copulanet.memory = bytes)}."
       ), "memory",
       call = execution$call, env = env
     )
@@ -36,11 +37,17 @@ in_bytes <- function(x) format(structure(x, class = "object_size"), units = "aut
 available_memory <- function(threads) {
   process <- ps::ps_memory_info()
   min(
-    ps::ps_system_memory()$avail,
+    system_memory(),
     # glibc reserves a 64 MiB heap and an 8 MiB stack for each thread.
     address_space_limit() - process[["vms"]] - 72 * 2^20 * (threads + 1),
     cgroup_limit() - process[["rss"]]
   )
+}
+
+# macOS counts its cache as used and compresses the rest, so what it calls available is far too
+# little. WSL1 reports none.
+system_memory <- function(memory = ps::ps_system_memory(), macos = ps::ps_os_type()[["MACOS"]]) {
+  if (macos || is.na(memory$avail)) memory$total else memory$avail
 }
 
 # No lines where the system has no such file.

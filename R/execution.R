@@ -23,6 +23,7 @@
 #'   means one. A forked process always uses one.
 #' @param BPPARAM A `BiocParallelParam`, such as `BiocParallel::SnowParam()` or
 #'   `BiocParallel::BatchtoolsParam()`, whose workers share the fit. Each needs copulanet installed.
+#'   Ctrl-C cancels the jobs on a scheduler. `DoparParam()` is not supported.
 #' @param checkpoint The path of a directory in which finished shards are saved, or `NULL`.
 #' @examples
 #' course <- simulate_var(n_genes = 10, n_points = 100, seed = 1)$data
@@ -37,11 +38,7 @@
 NULL
 
 new_execution <- function(seed, threads, bpparam, checkpoint, call = caller_env()) {
-  if (!is.null(bpparam)) {
-    check_class(
-      bpparam, "BiocParallelParam", "`BiocParallel::SnowParam()` or the like", "BPPARAM", call
-    )
-  }
+  if (!is.null(bpparam)) check_backend(bpparam, call)
   if (!is.null(checkpoint)) check_string(checkpoint, call = call)
   worker_threads <- check_count(threads %||% 1, max = 1024, arg = "threads", call = call)
   threads <- threads %||% getOption("copulanet.threads") %||% parallelly::availableCores()
@@ -55,8 +52,15 @@ new_execution <- function(seed, threads, bpparam, checkpoint, call = caller_env(
   )
 }
 
-# TBB is unsafe after fork().
-safe_threads <- function(threads) if (parallelly::isForkedChild()) 1L else threads
+# TBB is unsafe after fork(). parallelly sees no fork in RStudio's console, and the process id none
+# that came before the package was loaded.
+safe_threads <- function(threads) {
+  if (Sys.getpid() != LOADED$pid || parallelly::isForkedChild()) 1L else threads
+}
+
+LOADED <- new.env(parent = emptyenv())
+
+.onLoad <- function(libname, pkgname) LOADED$pid <- Sys.getpid()
 
 # Runs tasks 1 to `n_tasks` in shards, and returns the shards' results in task order.
 # `slice(tasks)` gives the plain data that a contiguous range of tasks needs, and the package-level

@@ -164,18 +164,94 @@ test_that("the tightest control group above the process counts as a limit on mem
   expect_identical(cgroup_limit(NULL, root), Inf)
 })
 
-test_that("a BatchtoolsParam that the user started serves several jobs", {
+local_batchtools <- function(env = parent.frame()) {
   skip_if_not_installed("BiocParallel")
   skip_if_not_installed("batchtools")
   skip_on_cran()
-  withr::local_options(batchtools.verbose = FALSE, batchtools.progress = FALSE)
-  registry <- BiocParallel::batchtoolsRegistryargs(file.dir = withr::local_tempfile())
+  withr::local_options(
+    batchtools.verbose = FALSE, batchtools.progress = FALSE,
+    BIOCPARALLEL_BATCHTOOLS_REMOVE_REGISTRY_WAIT = 0, .local_envir = env
+  )
+  directory <- withr::local_tempfile(.local_envir = env)
   # These jobs run in this process, where exported options would replace testthat's with copies.
   backend <- BiocParallel::BatchtoolsParam(
-    workers = 2, cluster = "interactive", registryargs = registry, exportglobals = FALSE
+    workers = 2, cluster = "interactive", exportglobals = FALSE,
+    registryargs = BiocParallel::batchtoolsRegistryargs(file.dir = directory)
   )
+  withr::defer(if (BiocParallel::bpisup(backend)) BiocParallel::bpstop(backend), env)
+  backend
+}
+
+test_that("a BatchtoolsParam serves several jobs, whoever starts it", {
+  backend <- local_batchtools()
+  expect_identical(squares(NULL, backend), expected)
+  expect_false(BiocParallel::bpisup(backend))
   BiocParallel::bpstart(backend)
-  withr::defer(BiocParallel::bpstop(backend))
   expect_identical(squares(NULL, backend), expected)
   expect_identical(squares(NULL, backend), expected)
+})
+
+test_that("two runs that began at once on one checkpoint leave it usable", {
+  saved <- withr::local_tempdir()
+  other <- withr::local_tempdir()
+  squares(saved, seed = 1)
+  squares(other, seed = 2)
+  file.copy(list.files(other, full.names = TRUE), saved)
+  for (seed in list(1L, 2L, NULL)) {
+    log <- withr::local_tempdir()
+    expect_identical(attr(squares(saved, log = log, seed = seed), "seed"), seed %||% 1L)
+    expect_length(list.files(log), 0)
+  }
+  expect_refusal(squares(saved, seed = 3), "differs in its seed")
+  expect_refusal(squares(saved, settings = list(1)), "differs in its settings")
+})
+
+test_that("a fork uses one thread in RStudio's console too", {
+  output <- run_limited("export RSTUDIO=1", quote({
+    threads <- copulanet:::safe_threads
+    cat(threads(4), unlist(parallel::mclapply(c(4, 4), threads, mc.cores = 2)))
+  }))
+  expect_identical(output, "4 1 1")
+})
+
+test_that("backends that would not share the work are refused by name", {
+  skip_if_not_installed("BiocParallel")
+  skip_if_not_installed("batchtools")
+  skip_if_not_installed("foreach")
+  expect_refusal(squares(NULL, BiocParallel::DoparParam()), "<DoparParam>")
+  expect_refusal(squares(NULL, BiocParallel::BatchtoolsParam(1, "interactive")), "2 workers")
+})
+
+test_that("an interrupt cancels the jobs on a scheduler, and the next fit runs", {
+  backend <- local_batchtools()
+  BiocParallel::bpstart(backend)
+  queue <- character()
+  interrupted <- FALSE
+  working <- backend$registry$cluster.functions
+  backend$registry$cluster.functions <- batchtools::makeClusterFunctions(
+    "queue",
+    submitJob = function(reg, jc) {
+      queue <<- c(queue, jc$job.hash)
+      batchtools::makeSubmitJobResult(0L, jc$job.hash)
+    },
+    killJob = function(reg, batch.id) queue <<- setdiff(queue, batch.id), # nolint
+    listJobsRunning = function(reg) {
+      if (length(queue) == 2 && !interrupted) {
+        interrupted <<- TRUE
+        signalCondition(structure(list(), class = c("ctrl_c", "condition")))
+      }
+      queue
+    }
+  )
+  expect_identical(tryCatch(squares(NULL, backend), ctrl_c = function(...) "stopped"), "stopped")
+  expect_length(queue, 0)
+  backend$registry$cluster.functions <- working
+  expect_identical(squares(NULL, backend), expected)
+})
+
+test_that("the system's memory is its total where it cannot say what is available", {
+  expect_identical(system_memory(list(total = 8e9, avail = 3e9), macos = FALSE), 3e9)
+  expect_identical(system_memory(list(total = 8e9, avail = NA), macos = FALSE), 8e9)
+  expect_identical(system_memory(list(total = 8e9, avail = 3e8), macos = TRUE), 8e9)
+  expect_refusal(check_memory(2e15, "", list(threads = 1)), "options\\(copulanet.memory")
 })
