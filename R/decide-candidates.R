@@ -5,12 +5,16 @@
 # prior                the (from, to, weight) of the candidates whose weight is not 1
 # listed               NULL, or the (from, to) that `pairs` allows, in each order that it allows
 # n_pairs              how many tests there are, before the prior forbids any
+# notes                sentences for print()
 new_candidates <- function(data, prior, call, directed = TRUE) {
-  prior <- prior_weights(prior, data, call) %||% list(from = 0L[0], to = 0L[0], weight = double())
+  prior <- prior_weights(prior, data, call)
+  notes <- if (!is.null(prior)) prior_note(prior$weight)
+  prior <- prior %||% list(from = 0L[0], to = 0L[0], weight = double())
   prior$weight <- (prior$weight > 0) * pmin(pmax(prior$weight, WEIGHT_RANGE[1]), WEIGHT_RANGE[2])
   c(
     data[c("regulators", "targets")],
-    list(directed = directed, prior = as.list(prior), n_pairs = count_candidates(data, directed))
+    list(directed = directed, prior = as.list(prior), n_pairs = count_candidates(data, directed)),
+    list(notes = notes)
   )
 }
 
@@ -20,7 +24,6 @@ without_targets <- function(candidates, dropped) {
   replace(candidates, "n_pairs", count_candidates(candidates, candidates$directed))
 }
 
-# `notes` are sentences for print().
 cdd_candidates <- function(data, pairs, prior, call) {
   candidates <- new_candidates(data, prior, call, directed = FALSE)
   if (is.null(pairs)) {
@@ -38,7 +41,8 @@ cdd_candidates <- function(data, pairs, prior, call) {
   }
   candidates$listed <- lapply(listed, `[`, usable)
   n_absent <- sum(!pairs$from %in% data$genes | !pairs$to %in% data$genes)
-  if (n_absent > 0) candidates$notes <- paste(counted(n_absent, "pair"), "lacked a usable gene.")
+  absent <- paste(counted(n_absent, "pair"), "lacked a usable gene.")
+  candidates$notes <- c(candidates$notes, absent[n_absent > 0])
   keys <- edge_keys(candidates$listed)
   candidates$prior <- take_edges(candidates$prior, edge_keys(candidates$prior) %in% keys)
   candidates$targets <- sort(unique(candidates$listed$to))

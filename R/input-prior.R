@@ -21,6 +21,28 @@ prior_weights <- function(prior, data, call) {
   list2DF(list(from = edges$from, to = edges$to, weight = as.double(edges$weight)))
 }
 
+PRIOR_ADVICE <- "Unlisted edges weigh 1: give likely edges more, such as 2, and 0 to forbid one.
+                 Pass a list of edges that are believed beforehand as {.arg known}."
+
+# A sentence for print(), which shows weights that were meant otherwise: confidences below 1 count
+# against their edges, and a matrix of 0 and 1 forbids all but the ones.
+prior_note <- function(weights) {
+  sprintf(
+    "The prior raises %s above the usual weight of 1, lowers %s and forbids %s.",
+    counted(sum(weights > 1), "edge"), big_number(sum(weights < 1 & weights > 0)),
+    big_number(sum(weights == 0))
+  )
+}
+
+check_not_all_ones <- function(weights, call) {
+  if (length(weights) > 0 && isTRUE(all(weights == 1, na.rm = TRUE))) {
+    stop_input(c(
+      "{.arg prior} must give some edge a weight other than 1, or it does nothing.",
+      i = PRIOR_ADVICE
+    ), call)
+  }
+}
+
 prior_from_table <- function(prior, data, call) {
   names <- tolower(names(prior))
   ends <- if (all(c("from", "to") %in% names)) match(c("from", "to"), names) else 1:2
@@ -28,13 +50,14 @@ prior_from_table <- function(prior, data, call) {
   if (is.na(weight)) {
     stop_input(c(
       "A table in {.arg prior} needs the columns {.field from}, {.field to} and {.field weight}.",
-      i = "Unlisted edges weigh 1: give known edges more, such as 2, and 0 to forbid one."
+      i = PRIOR_ADVICE
     ), call)
   }
   from <- as_labels(prior[[ends[1]]])
   to <- as_labels(prior[[ends[2]]])
   if (nrow(prior) > 0) check_prior_genes(from, to, data, call)
   check_weights(prior[[weight]], call)
+  check_not_all_ones(prior[[weight]], call)
   list2DF(
     list(from = match(from, data$genes), to = match(to, data$genes), weight = prior[[weight]])
   )
@@ -44,16 +67,40 @@ prior_from_matrix <- function(prior, data, call) {
   if (length(dim(prior)) != 2 || is.null(rownames(prior)) || is.null(colnames(prior))) {
     stop_argument(prior, "a matrix with row and column names, or an edge table", "prior", call)
   }
+  prior <- with_regulators_in_rows(prior, data, call)
   check_prior_genes(rownames(prior), colnames(prior), data, call)
   rows <- which(rownames(prior) %in% data$genes[data$regulators])
   columns <- which(colnames(prior) %in% data$genes[data$targets])
   from <- match(rownames(prior)[rows], data$genes)
   to <- match(colnames(prior)[columns], data$genes)
   weights <- as.matrix(prior[rows, columns, drop = FALSE])
+  check_not_all_ones(weights, call)
   # A blank diagonal is common, and no edge.
   listed <- which(is.na(weights) | weights != 1, arr.ind = TRUE, useNames = FALSE)
   listed <- listed[from[listed[, 1]] != to[listed[, 2]], , drop = FALSE]
   list2DF(list(from = from[listed[, 1]], to = to[listed[, 2]], weight = weights[listed]))
+}
+
+# Other programs put the regulators in columns. The roles of the genes tell which way a matrix runs;
+# where they do not, more rows than columns is too likely to be genes x regulators.
+with_regulators_in_rows <- function(prior, data, call) {
+  count <- function(names, role) as.double(sum(names %in% data$genes[data[[role]]]))
+  rows <- count(rownames(prior), "regulators")
+  columns <- count(colnames(prior), "targets")
+  turned <- count(colnames(prior), "regulators") * count(rownames(prior), "targets")
+  if (turned > rows * columns) {
+    inform_copulanet("The regulators of {.arg prior} are in its columns, so it was turned.", "input")
+    return(t(as.matrix(prior[rownames(prior) %in% data$genes, , drop = FALSE])))
+  }
+  if (turned > 0 && turned == rows * columns && rows > columns) {
+    stop_input(c(
+      "A matrix in {.arg prior} must have its regulators in rows.",
+      x = "It has {rows} genes in rows and only {columns} in columns: is it transposed?",
+      i = "Pass {.code t(prior)} if so, and otherwise a table of {.field from}, {.field to} and
+           {.field weight}."
+    ), call)
+  }
+  prior
 }
 
 check_weights <- function(weights, call) {

@@ -48,8 +48,8 @@
 #' @param by Groups to fit separately: one or more column names, or a vector. The result is then a
 #'   named list of fits.
 #' @param prior Weights of at least 0 for edges: a named matrix with regulators in rows, or a data
-#'   frame with columns `from`, `to` and `weight`. Edges that are not listed weigh 1, and 0 forbids
-#'   an edge.
+#'   frame with columns `from`, `to` and `weight`. Edges that are not listed weigh 1, so a weight
+#'   below 1 counts against an edge, and 0 forbids it.
 #' @param replicates `"average"` takes the mean of the samples that share a series and a time.
 #'   With `NULL`, a time that repeats within a series is an error.
 #' @param depth How deeply each sample was sequenced: a column name, a vector, or `FALSE` to take no

@@ -32,3 +32,25 @@ test_that("a prior that cannot be meant is refused", {
   expect_refusal(weights_of(edge(), regulators = "g2"), "from the regulators")
   expect_refusal(weights_of(diag(5)), "row and column names")
 })
+
+test_that("a matrix of genes x regulators is turned, or refused where nothing tells", {
+  weights <- matrix(1, 5, 2, dimnames = list(paste0("g", 1:5), c("g1", "g2")))
+  weights[c("g2", "g5"), "g1"] <- c(3, 4)
+  expect_message(turned <- weights_of(weights, regulators = c("g1", "g2")), "turned")
+  expect_identical(turned, data.frame(from = 1L, to = c(2L, 5L), weight = c(3, 4)))
+  expect_identical(weights_of(weights, targets = c("g1", "g2"))$from, c(2L, 5L))
+  expect_refusal(weights_of(weights), "t\\(prior\\)")
+})
+
+test_that("a prior of ones is refused", {
+  expect_refusal(weights_of(data.frame(from = "g1", to = "g2", weight = 1)), "`known`")
+  expect_refusal(weights_of(matrix(1, 1, 2, dimnames = list("g1", c("g2", "g3")))), "`known`")
+})
+
+test_that("print() says what a prior did", {
+  prior <- data.frame(from = "g1", to = paste0("g", 2:5), weight = c(0.9, 0.4, 0, 2))
+  expect_output(
+    print(cdd_network(example_values(), prior = prior)),
+    "raises 1 edge .*lowers 2.*forbids\\s+1"
+  )
+})
