@@ -62,6 +62,17 @@ smoothed_at <- function(values, time, grid) {
   if (sum(known) < 4) {
     return(rep(NA_real_, length(grid)))
   }
-  spline <- stats::smooth.spline(time[known], values[known], tol = min(diff(time)) / 10)
+  # Where steps differ a hundredfold, the search for the smoothness can stray into penalties too
+  # small to solve for. It is then repeated above them.
+  for (lowest in seq(-1.5, 1, by = 0.5)) {
+    spline <- tryCatch(
+      stats::smooth.spline(
+        time[known], values[known],
+        tol = min(diff(time)) / 10, control.spar = list(low = lowest)
+      ),
+      error = function(error) if (lowest == 1) stop(error)
+    )
+    if (!is.null(spline)) break
+  }
   stats::predict(spline, grid)$y
 }

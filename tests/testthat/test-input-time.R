@@ -114,3 +114,12 @@ test_that("series are never joined in silence", {
   series <- as_network_data(table, series = c("subject", "trial"))$series
   expect_identical(series, factor(rep(c("A.1", "A.2", "B.1", "B.2"), each = 3)))
 })
+
+test_that("a spline follows times whose steps differ 300-fold", {
+  withr::local_seed(1)
+  time <- c(0, 0.25, 0.5, 1, 2, 4, 8, 12, 24, 48, 72, 96, 168)
+  course <- 10 * sin(time / 20)
+  errors <- replicate(100, smoothed_at(course + stats::rnorm(13), time, time) - course)
+  # The noise has a deviation of 1.
+  expect_lt(stats::sd(errors), 1.1)
+})
