@@ -69,8 +69,8 @@ time within each series, and tests and intervals use the effective number of sam
 the name of a column or a vector, as for \code{\link[=granger_network]{granger_network()}}; times may tie.}
 
 \item{prior}{Weights of at least 0 for edges: a named matrix with regulators in rows, or a data
-frame with columns \code{from}, \code{to} and \code{weight}. Edges that are not listed weigh 1, and 0 forbids
-an edge.}
+frame with columns \code{from}, \code{to} and \code{weight}. Edges that are not listed weigh 1, so a weight
+below 1 counts against an edge, and 0 forbids it.}
 
 \item{by}{Groups to fit separately: one or more column names, or a vector. The result is then a
 named list of fits.}
@@ -98,7 +98,8 @@ cores that this process may use. With \code{BPPARAM} it is the number for each w
 means one. A forked process always uses one.}
 
 \item{BPPARAM}{A \code{BiocParallelParam}, such as \code{BiocParallel::SnowParam()} or
-\code{BiocParallel::BatchtoolsParam()}, whose workers share the fit. Each needs copulanet installed.}
+\code{BiocParallel::BatchtoolsParam()}, whose workers share the fit. Each needs copulanet installed.
+Ctrl-C cancels the jobs on a scheduler. \code{DoparParam()} is not supported.}
 
 \item{checkpoint}{The path of a directory in which finished shards are saved, or \code{NULL}.}
 }

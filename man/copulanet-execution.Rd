@@ -12,7 +12,8 @@ cores that this process may use. With \code{BPPARAM} it is the number for each w
 means one. A forked process always uses one.}
 
 \item{BPPARAM}{A \code{BiocParallelParam}, such as \code{BiocParallel::SnowParam()} or
-\code{BiocParallel::BatchtoolsParam()}, whose workers share the fit. Each needs copulanet installed.}
+\code{BiocParallel::BatchtoolsParam()}, whose workers share the fit. Each needs copulanet installed.
+Ctrl-C cancels the jobs on a scheduler. \code{DoparParam()} is not supported.}
 
 \item{checkpoint}{The path of a directory in which finished shards are saved, or \code{NULL}.}
 }

@@ -30,8 +30,8 @@ column names, or a vector.}
 named list of fits.}
 
 \item{prior}{Weights of at least 0 for edges: a named matrix with regulators in rows, or a data
-frame with columns \code{from}, \code{to} and \code{weight}. Edges that are not listed weigh 1, and 0 forbids
-an edge.}
+frame with columns \code{from}, \code{to} and \code{weight}. Edges that are not listed weigh 1, so a weight
+below 1 counts against an edge, and 0 forbids it.}
 
 \item{replicates}{\code{"average"} takes the mean of the samples that share a series and a time.
 With \code{NULL}, a time that repeats within a series is an error.}

@@ -60,8 +60,8 @@ column names, or a vector, matrix or data frame with one entry or row per sample
 column names, or a vector.}
 
 \item{prior}{Weights of at least 0 for edges: a named matrix with regulators in rows, or a data
-frame with columns \code{from}, \code{to} and \code{weight}. Edges that are not listed weigh 1, and 0 forbids
-an edge.}
+frame with columns \code{from}, \code{to} and \code{weight}. Edges that are not listed weigh 1, so a weight
+below 1 counts against an edge, and 0 forbids it.}
 
 \item{lags}{The number of past samples that can act, a whole number up to 24. \code{"auto"} takes the
 longest lag at which any term is significant after correcting for all of them.}
@@ -115,7 +115,8 @@ cores that this process may use. With \code{BPPARAM} it is the number for each w
 means one. A forked process always uses one.}
 
 \item{BPPARAM}{A \code{BiocParallelParam}, such as \code{BiocParallel::SnowParam()} or
-\code{BiocParallel::BatchtoolsParam()}, whose workers share the fit. Each needs copulanet installed.}
+\code{BiocParallel::BatchtoolsParam()}, whose workers share the fit. Each needs copulanet installed.
+Ctrl-C cancels the jobs on a scheduler. \code{DoparParam()} is not supported.}
 
 \item{checkpoint}{The path of a directory in which finished shards are saved, or \code{NULL}.}
 }

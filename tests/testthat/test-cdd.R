@@ -22,16 +22,21 @@ test_that("the curves are the fitted means over the ranks", {
 
 test_that("bad arguments are refused by name", {
   x <- as.double(1:20)
-  expect_snapshot(error = TRUE, {
-    cdd(x, x[-1])
-    cdd(x, letters)
-    cdd(x, rep(1, 20))
-    cdd(1:4, 4:1)
-    cdd(x, x, model = "cubic")
-    cdd(x, x, draws = 10)
-    cdd_control(draws = 101)
-    cdd_network(data.frame(a = cos(x), b = sin(x)), batch = rep(1:17, length.out = 20))
-    cdd_pair(cdd_network(data.frame(a = sin(3 * x), b = sin(2 * x))), "a", "z")
+  # The line that testthat writes above an error differs between its versions.
+  said <- function(code) {
+    error <- expect_error(code)
+    writeLines(c(class(error)[1], conditionMessage(error)))
+  }
+  expect_snapshot({
+    said(cdd(x, x[-1]))
+    said(cdd(x, letters))
+    said(cdd(x, rep(1, 20)))
+    said(cdd(1:4, 4:1))
+    said(cdd(x, x, model = "cubic"))
+    said(cdd(x, x, draws = 10))
+    said(cdd_control(draws = 101))
+    said(cdd_network(data.frame(a = cos(x), b = sin(x)), batch = pmin(x, 17)))
+    said(cdd_pair(cdd_network(data.frame(a = sin(3 * x), b = sin(2 * x))), "a", "z"))
   })
 })
 
