@@ -9,6 +9,9 @@ reference:
     contents:
       - granger_network
       - granger_control
+      - model_checks
+      - geweke
+      - residual_network
       - granger_path
       - tidy.granger_path
       - bin_pseudotime
@@ -33,6 +36,9 @@ reference:
       - as.matrix.copula_network
       - hubs
       - set_aside
+  - title: Groups and subjects
+    contents:
+      - group_network
       - compare_networks
   - title: Plots
     contents:

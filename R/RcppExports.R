@@ -73,6 +73,18 @@ responses_cpp <- function(frame) {
     .Call(`_copulanet_responses_cpp`, frame)
 }
 
+common_effects_cpp <- function(frame, regulators, targets, given, threads) {
+    .Call(`_copulanet_common_effects_cpp`, frame, regulators, targets, given, threads)
+}
+
+granger_loadings_cpp <- function(frame, targets, regulators, threads) {
+    .Call(`_copulanet_granger_loadings_cpp`, frame, targets, regulators, threads)
+}
+
+granger_summaries_cpp <- function(frame, targets, regulators, runs, threads) {
+    .Call(`_copulanet_granger_summaries_cpp`, frame, targets, regulators, runs, threads)
+}
+
 dense_sample_sums_cpp <- function(values, genes_in_rows, skip) {
     .Call(`_copulanet_dense_sample_sums_cpp`, values, genes_in_rows, skip)
 }
@@ -103,5 +115,13 @@ force_isa_cpp <- function(level) {
 
 crossprod_cpp <- function(a, b, threads) {
     .Call(`_copulanet_crossprod_cpp`, a, b, threads)
+}
+
+subject_tests_cpp <- function(estimates, std_errors, others, term, threads) {
+    .Call(`_copulanet_subject_tests_cpp`, estimates, std_errors, others, term, threads)
+}
+
+relabelled_tests_cpp <- function(estimates, std_errors, others, terms, n_columns, threads) {
+    .Call(`_copulanet_relabelled_tests_cpp`, estimates, std_errors, others, terms, n_columns, threads)
 }
 

@@ -9,3 +9,30 @@ LAG_LEVEL <- 0.01
 # say, down to a p-value of LEAST_OTHER_P, as conditioning on a common target can cancel an edge.
 OTHER_END_SHARE <- 0.2
 LEAST_OTHER_P <- 1e-6
+
+# A subject's regression holds at most this many regulators besides the tested one. Each costs
+# precision in every subject, and few targets have more.
+MOST_COMMON_PARENTS <- 12
+
+# Keeps a correlation matrix invertible when one gene is a copy of another.
+COPY_RIDGE <- 1e-5
+
+# From this many series, a fit looks like a study of subjects.
+MANY_SERIES <- 4
+
+# The level of a model check, over all targets.
+CHECK_LEVEL <- 0.01
+
+# Whiteness is tested over this many lags. With enough data any model fails that test, so a residual
+# must also have an autocorrelation that is large enough to matter.
+WHITENESS_LAGS <- 10
+NOTABLE_AUTOCORRELATION <- 0.2
+
+# Least squares puts a unit root a little below 1, so stability asks that a disturbance falls to
+# this share within the data. Its growth is measured over half of these steps, to about 0.1%.
+MOST_LEFT_OF_DISTURBANCE <- 0.01
+RADIUS_STEPS <- 1000
+
+# Outside these shares of a typical target's variance, the past explains suspiciously much or little.
+MOST_EXPLAINED <- 0.99
+LEAST_EXPLAINED <- 0.05

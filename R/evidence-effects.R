@@ -1,20 +1,50 @@
 # Granger coefficients. Tables, plots and comparisons all take them from one regression: a target
 # on its own past and on every lag of the listed regulators, with the fit's adjustments and weights.
 
-# A row for each lag of each edge (given by names): `edge`, `lag`, `estimate`, `std_error`, `df` and
-# `n`. A target with more than `most` regulators is fitted on that many at a time, in their order.
-lag_effects <- function(frame, from, to, most, threads = 1L) {
+# The regressions that estimate the edges (given by names): the indices of each one's `edges`, and
+# as genes of the frame its `regulators` and its element of `targets`. A target with more than
+# `most` regulators is fitted on that many at a time, in their order.
+edge_models <- function(frame, from, to, most) {
   target <- match(to, unique(to))
   turn <- (stats::ave(target, target, FUN = seq_along) - 1L) %/% most
-  models <- unname(split(seq_along(to), match(pair_keys(target, turn), pair_keys(target, turn))))
+  edges <- unname(split(seq_along(to), match(pair_keys(target, turn), pair_keys(target, turn))))
   genes <- colnames(frame$scores$values)
-  regulators <- vctrs::vec_chop(match(from, genes), models)
-  targets <- match(to[vapply(models, `[`, 1L, 1)], genes)
-  terms <- granger_effects_cpp(frame, targets, regulators, FALSE, threads)$terms
-  edge <- rep(as.integer(unlist(models)), each = frame$lags)
+  list(
+    edges = edges, regulators = vctrs::vec_chop(match(from, genes), edges),
+    targets = match(to[vapply(edges, `[`, 1L, 1)], genes)
+  )
+}
+
+# A row for each lag of each edge: `edge`, `lag`, `estimate`, `std_error`, `df` and `n`.
+lag_effects <- function(frame, from, to, most, threads = 1L) {
+  models <- edge_models(frame, from, to, most)
+  terms <- granger_effects_cpp(frame, models$targets, models$regulators, FALSE, threads)$terms
+  edge <- rep(as.integer(unlist(models$edges)), each = frame$lags)
   effects <- c(list(edge = edge, lag = rep_len(seq_len(frame$lags), length(edge))), terms)
   list2DF(take_edges(effects, order(edge)))
 }
+
+# Stacks `use(regression, edges)` over the regressions that lag_effects() would fit, each from
+# granger_loadings_cpp() with the indices of its edges.
+map_regressions <- function(frame, from, to, most, use) {
+  models <- edge_models(frame, from, to, most)
+  sizes <- cumsum(lengths(models$edges) * frame$lags * as.double(length(frame$samples)))
+  parts <- lapply(split(seq_along(sizes), sizes %/% BLOCK_VALUES), function(block) {
+    fits <- granger_loadings_cpp(frame, models$targets[block], models$regulators[block], 1L)
+    Map(use, fits, models$edges[block])
+  })
+  vctrs::vec_rbind(!!!unname(unlist(parts, recursive = FALSE)))
+}
+
+# The frame at another order. A longer one keeps the rows that have that many samples before them.
+frame_with_lags <- function(frame, lags) {
+  depth <- sequence(tabulate(row_runs(frame)))
+  if (lags > frame$lags) frame <- frame_rows(frame, depth > lags - frame$lags)
+  replace(frame, "lags", list(as.integer(lags)))
+}
+
+# Numbers the runs of rows that follow each other in time.
+row_runs <- function(frame) cumsum(c(TRUE, diff(frame$samples) != 1))
 
 # How many regulators one regression on `frame` may hold.
 cap_parents <- function(frame, settings) {
@@ -39,15 +69,21 @@ with_selected_effects <- function(fit, threads) {
   fit
 }
 
+# The `frame` of `fit` and the `most` regulators of a regression, such that `other` can fit it too.
+comparable_model <- function(fit, other) {
+  lags <- min(fit$settings$lags, other$settings$lags)
+  frames <- lapply(list(fit, other), function(one) frame_with_lags(granger_model(one)$frame, lags))
+  most <- min(cap_parents(frames[[1]], fit$settings), cap_parents(frames[[2]], other$settings))
+  list(frame = frames[[1]], most = most)
+}
+
 #' @export
 edge_effects.granger_network <- function(fit, from, to, other = fit) { # nolint: object_name_linter.
-  frames <- lapply(list(fit, other), function(one) granger_model(one)$frame)
-  frames[[1]]$lags <- frames[[2]]$lags <- min(fit$settings$lags, other$settings$lags)
-  most <- min(cap_parents(frames[[1]], fit$settings), cap_parents(frames[[2]], other$settings))
-  effects <- lag_effects(frames[[1]], from, to, most)
+  model <- comparable_model(fit, other)
+  effects <- lag_effects(model$frame, from, to, model$most)
   # Each sample also estimates the spreads that its coefficients are measured in.
   genes <- unique(c(from, to))
-  spread <- spread_variance(frames[[1]], genes)
+  spread <- spread_variance(model$frame, genes)
   spread <- (spread[match(from, genes)] + spread[match(to, genes)])[effects$edge]
   effects$std_error <- sqrt(effects$std_error^2 + effects$estimate^2 * unname(spread))
   if ("spline" %in% c(fit$settings$uneven, other$settings$uneven)) effects$std_error[] <- NA
@@ -70,13 +106,19 @@ named_scores <- function(frame, genes) {
 # A row for each sample, with NA where the regression on the selected regulators has none.
 granger_residuals <- function(fit, target) {
   frame <- granger_model(fit)$frame
-  parents <- utils::head(selected_parents(fit, target), cap_parents(frame, fit$settings))
-  genes <- match(c(target, parents), colnames(frame$scores$values))
-  residual <- granger_effects_cpp(frame, genes[1], list(genes[-1]), TRUE, 1L)$residual
+  parents <- parent_genes(fit, target, cap_parents(frame, fit$settings))
+  residual <- granger_effects_cpp(frame, match(target, fit$genes), parents, TRUE, 1L)$residual
   residual <- residual[match(seq_along(frame$time), frame$samples)]
   residual[!is.finite(residual)] <- NA
   fitted <- c(named_scores(frame, target)) - residual
   data.frame(series = frame$series, time = frame$time, fitted, residual)
+}
+
+# The genes (indices) of the selected regulators of each of `targets`, best first.
+parent_genes <- function(fit, targets, most) {
+  edges <- selected_edges(fit)
+  parents <- split(match(edges$from, fit$genes), factor(edges$to, targets))
+  unname(lapply(parents, utils::head, most))
 }
 
 selected_parents <- function(fit, target) {

@@ -18,7 +18,9 @@ fit_by_group <- function(data, settings, execution, fit) {
     if (inherits(warning, given)) invokeRestart("muffleWarning")
     given <<- c(given, class(warning)[1])
   }
-  fit_group <- function(group, label) with_context(fit(group, execution), "group", label, call)
+  fit_group <- function(group, label) {
+    replace(with_context(fit(group, execution), "group", label, call), "group", label)
+  }
   fits <- withCallingHandlers(Map(fit_group, groups, names(groups)), copulanet_warning = once)
   fits <- new_network_list(fits)
   warn_set_aside(fits)

@@ -5,12 +5,14 @@
 #   columns        those that print() shows, where the table has them
 #   plots          its own plot types
 #   headline       a function of the fit, for the first line of print()
+#   remarks        a function of the fit, for the lines that print() adds to its notes
 #   effect         the scale of its edge_effects(), if it has any
 network_kind <- function(fit) UseMethod("network_kind")
 
 new_kind <- function(...) {
   usual <- list(
-    directed = TRUE, noun = "edge", signs = c("positive", "negative"), headline = count_selected
+    directed = TRUE, noun = "edge", signs = c("positive", "negative"), headline = count_selected,
+    remarks = function(fit) NULL
   )
   utils::modifyList(usual, list(...))
 }
@@ -19,7 +21,7 @@ new_kind <- function(...) {
 network_kind.granger_network <- function(fit) {
   new_kind(
     engine = "granger", title = "Granger network", effect = "standardised coefficients",
-    columns = c("lag", "estimate", "frequency", "score", "q_value"),
+    columns = c("lag", "estimate", "frequency", "score", "q_value"), remarks = granger_remarks,
     plots = list(
       intervals = plot_coefficients, series = plot_series, path = plot_target_path,
       residuals = plot_residuals
@@ -33,7 +35,7 @@ network_kind.cdd_network <- function(fit) {
     engine = "cdd", title = "CDD network", directed = FALSE,
     effect = "Fisher's z of the correlation of normal scores",
     columns = c("rho2", "rho2_reverse", "frequency", "score", "q_value"),
-    plots = list(intervals = plot_directions)
+    plots = list(intervals = plot_directions), remarks = pooled_remark
   )
 }
 
@@ -41,8 +43,11 @@ network_kind.cdd_network <- function(fit) {
 network_kind.copula_comparison <- function(fit) {
   new_kind(
     engine = "comparison", title = "Network comparison", noun = "changed edge",
-    signs = c("higher in b", "lower in b"), headline = count_differing,
+    signs = paste(c("higher in", "lower in"), compared_groups(fit)[2]), headline = count_differing,
     columns = c("lag", "estimate_a", "estimate_b", "difference", "q_value"),
     plots = list(intervals = plot_differences)
   )
 }
+
+# A comparison of format 1 has no names for its groups.
+compared_groups <- function(fit) fit$settings[["groups"]] %||% c("a", "b")

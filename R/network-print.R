@@ -13,6 +13,9 @@
 #' Where an edge with an arrow is asymmetric too, the column `asymmetry` shows which way: `~>` with
 #' the arrow, `<~` against it.
 #'
+#' After `options(copulanet.variables = "regions")`, or `"variables"`, printed results, plots and
+#' messages use that word in place of "genes".
+#'
 #' @param x,object A [copula_network].
 #' @param n The number of edges to show.
 #' @param ... Not used.
@@ -53,7 +56,8 @@ network_header <- function(fit) {
     paste0("<", network_kind(fit)$title, "> ", network_kind(fit)$headline(fit)),
     paste("Data:", data_line(fit)),
     paste("Method:", fit$settings$description),
-    sprintf("* %s", c(fit$notes, mark_lines(fit), reason_lines(fit)))
+    sprintf("* %s", reword(c(fit$notes, mark_lines(fit), network_kind(fit)$remarks(fit)))),
+    sprintf("* %s", reason_lines(fit))
   )
 }
 
@@ -83,7 +87,7 @@ mark_lines <- function(fit) {
 data_line <- function(fit) {
   roles <- lengths(fit[c("regulators", "targets")])
   paste0(
-    counted(length(fit$genes), "gene"),
+    counted(length(fit$genes), reword("gene")),
     if (any(roles < length(fit$genes))) {
       paste0(" (", counted(roles[1], "regulator"), ", ", counted(roles[2], "target"), ")")
     },

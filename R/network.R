@@ -69,7 +69,8 @@ reason_lines <- function(fit) {
     genes <- split(table$gene, factor(table$reason, unique(table$reason)))
     genes <- genes[order(-lengths(genes))]
     lines <- sprintf(
-      "%s %s (%s): %s", big_number(lengths(genes)), rep(verb, length(genes)), names(genes),
+      "%s %s (%s): %s", big_number(lengths(genes)), rep(verb, length(genes)),
+      reword(names(genes)),
       vapply(genes, first_few, "")
     )
     if (length(lines) <= 4) {

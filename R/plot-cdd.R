@@ -80,7 +80,7 @@ plot_pair_fit <- function(pair) {
     ggplot2::facet_wrap(ggplot2::vars(.data$direction)) +
     scale_levels(directions, c("colour", "fill")) +
     ggplot2::coord_equal(xlim = c(0, 1), ylim = c(0, 1)) +
-    ggplot2::labs(x = "rank of the first gene", y = "rank of the second gene") +
+    ggplot2::labs(x = reword("rank of the first gene"), y = reword("rank of the second gene")) +
     ggplot2::theme(legend.position = "none")
 }
 

@@ -7,8 +7,9 @@ plot_coefficients <- function(fit, n = 20, focus = NULL) {
 
 plot_differences <- function(fit, n = 20, focus = NULL) {
   edges <- shown_edges(fit, n, focus)
+  groups <- compared_groups(fit)
   effect_intervals(fit, edges, edges$difference, edges$difference_low, edges$difference_high) +
-    ggplot2::labs(x = "b minus a, with 95% interval")
+    ggplot2::labs(x = paste0(groups[2], " minus ", groups[1], ", with 95% interval"))
 }
 
 interval_rows <- function(edges, estimate, low, high, kind) {

@@ -19,16 +19,17 @@ check_coordinates <- function(coordinates, genes, call) {
   }
   table <- as.data.frame(coordinates)
   axes <- Filter(is.numeric, table)
-  named <- c(grep("^x", names(axes), TRUE)[1], grep("^y", names(axes), TRUE)[1])
+  axis <- function(letter) grep(paste0("^", letter, "|[._ ]", letter, "$"), names(axes), TRUE)[1]
+  named <- c(axis("x"), axis("y"), stats::na.omit(axis("z")))
   if (ncol(axes) > 2 && !anyNA(named)) axes <- axes[named]
   axes <- axes[coordinate_rows(table, genes, call), , drop = FALSE]
-  if (ncol(axes) != 2 || !all(is.finite(as.matrix(axes)))) {
+  if (!ncol(axes) %in% 2:3 || !all(is.finite(as.matrix(axes)))) {
     stop_copulanet(c(
-      "{.arg coordinates} must give each gene two finite numbers.",
-      i = "Pass two numeric columns, or name them {.field x} and {.field y}."
+      "{.arg coordinates} must give each gene two or three finite numbers.",
+      i = "Pass only those columns, or name them {.field x}, {.field y} and {.field z}."
     ), "argument", call = call)
   }
-  data.frame(gene = genes, x = axes[[1]], y = axes[[2]])
+  list2DF(c(list(gene = genes), rlang::set_names(as.list(axes), c("x", "y", "z")[seq_along(axes)])))
 }
 
 coordinate_rows <- function(table, genes, call) {

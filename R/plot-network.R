@@ -10,6 +10,8 @@
 #'   * `"heatmap"`: the signed scores among the best connected genes, with a dot on each edge.
 #'   * `"hubs"`: the regulators with most targets.
 #'   * `"intervals"`: the estimates of the best edges, with their intervals.
+#'   * `"brain"`: the best edges inside the outline of a brain, wider where the effect is larger.
+#'     It needs `coordinates`. Many long names are replaced by numbers, with a key.
 #'
 #'   For a Granger network also:
 #'   * `"series"`: a regulator and its target over time.
@@ -18,12 +20,15 @@
 #'   * `"residuals"`: a target's residuals over time, against the fit, against normal quantiles,
 #'     and their autocorrelation.
 #' @param ... For `plot()`, passed on to `autoplot()`, where it must be empty.
-#' @param n The most edges to draw in a graph (75) or among intervals (20), genes on each side of a
+#' @param n The most edges to draw in a graph (75), in a brain (30) or among intervals (20), genes on each side of a
 #'   heat map (40), or hubs (20). At most 1,000.
 #' @param focus Gene names: draw only their edges, and in a graph the edges among their neighbours.
-#' @param coordinates For a graph, the position of each gene or region, as in a brain map: a matrix
+#' @param coordinates For a graph, the position of each gene or region: a matrix
 #'   or data frame with two numeric columns, or with columns whose names start with `x` and `y`.
+#'   A brain needs three, the MNI coordinates `x`, `y` and `z` in millimetres.
 #'   Rows are matched by their names or by a text column, or else taken in the order of the genes.
+#' @param views For a brain, some of `"left"`, `"top"` and `"right"` (the default), and `"back"`.
+#'   A view from one side shows the edges within that hemisphere, and the others show all.
 #' @param regulator,target For the Granger plots, gene names. The default is the best edge.
 #' @return A ggplot.
 #' @examples
@@ -39,12 +44,14 @@ plot.copula_network <- function(x, ...) autoplot(x, ...)
 #' @method autoplot copula_network
 #' @export
 autoplot.copula_network <- function(object, type = "graph", ..., n = NULL, focus = NULL,
-                                    coordinates = NULL, regulator = NULL, target = NULL) {
+                                    coordinates = NULL, views = NULL, regulator = NULL,
+                                    target = NULL) {
   check_no_dots(...)
-  plots <- list(graph = plot_graph, heatmap = plot_heatmap, hubs = plot_hubs)
+  plots <- list(graph = plot_graph, heatmap = plot_heatmap, hubs = plot_hubs, brain = plot_brain)
   plots <- c(plots, network_kind(check_network(object))$plots)
   options <- list(
-    n = n, focus = focus, coordinates = coordinates, regulator = regulator, target = target
+    n = n, focus = focus, coordinates = coordinates, views = views, regulator = regulator,
+    target = target
   )
   draw_plot(object, plots, type, options, object)
 }
@@ -65,7 +72,8 @@ draw_plot <- function(object, plots, type, options, roles, call = caller_env()) 
       focus = check_genes(value, roles$genes, "genes", several = TRUE, arg = arg, call = call),
       regulator = check_genes(value, roles$regulators, "regulators", arg = arg, call = call),
       target = check_genes(value, roles$targets, "targets", arg = arg, call = call),
-      coordinates = check_coordinates(value, roles$genes, call)
+      coordinates = check_coordinates(value, roles$genes, call),
+      views = check_views(value, call)
     )
   }, options, names(options))
   rlang::exec(draw, object, !!!options)

@@ -50,7 +50,7 @@ check_genes <- function(x, genes, role, several = FALSE, arg = caller_arg(x), ca
   }
   if (!all(x %in% genes)) {
     stop_copulanet(c(
-      "{.arg {arg}} must be among the {role} of the fit.",
+      "{.arg {arg}} must be among the {reword(role)} of the fit.",
       x = "Not found: {some(setdiff(x, genes))}", i = "The fit has: {some(genes)}"
     ), "argument", call = call)
   }

@@ -4,13 +4,23 @@
 \alias{compare_networks}
 \title{Test which edges differ between two networks}
 \usage{
-compare_networks(a, b, ..., fdr = 0.05)
+compare_networks(
+  a,
+  b = NULL,
+  ...,
+  units = c("auto", "batch", "series", "samples"),
+  fdr = 0.05
+)
 }
 \arguments{
-\item{a, b}{Two results of \code{\link[=granger_network]{granger_network()}}, or two of \code{\link[=cdd_network]{cdd_network()}}, with the same
-\code{margins}.}
+\item{a, b}{Two fits of one engine, such as \code{\link[=granger_network]{granger_network()}} or \code{\link[=cdd_network]{cdd_network()}}. Or \code{a} alone,
+the result of \code{by} with two groups.}
 
 \item{...}{Must be empty.}
+
+\item{units}{What varies by chance from one study to the next: \code{"batch"}, \code{"series"}, or
+\code{"samples"}, which asks only whether these very data differ. \code{"auto"} takes the first of which
+either fit has several. A fit with one unit is taken to vary as the other's units do.}
 
 \item{fdr}{The false discovery rate among the edges that are said to differ.}
 }
@@ -35,6 +45,10 @@ just be smaller. So each edge of either fit is estimated in both, in the same mo
 difference is tested. The two fits must come from independent samples.
 }
 \details{
+Where a fit has several batches, or else several series, these are the units: an edge differs
+only if the groups differ by more than their units do among themselves. That takes more than two
+or three units a group. For paired designs and covariates, use \code{\link[=group_network]{group_network()}}.
+
 The edges were picked by looking at these same data, so the q-values count every candidate pair
 as a test, not only the edges in the table. The intervals make no such allowance.
 
@@ -43,12 +57,10 @@ enough. For CDD the effect is a pair's correlation: it follows changes elsewhere
 and misses a change in a relation that is not monotone.
 }
 \examples{
-before <- simulate_var(n_genes = 8, n_points = 200, effect = 0.35, seed = 1)
+before <- simulate_var(n_genes = 8, n_points = 100, n_series = 6, effect = 0.35, seed = 1)
 flipped <- before$truth
 flipped$coefficient[1] <- -flipped$coefficient[1]
-after <- simulate_var(n_genes = 8, n_points = 200, network = flipped, seed = 2)
-compare_networks(
-  granger_network(before$data, time = "time", series = "series"),
-  granger_network(after$data, time = "time", series = "series")
-)
+after <- simulate_var(n_genes = 8, n_points = 100, n_series = 6, network = flipped, seed = 2)
+study <- rbind(cbind(group = "control", before$data), cbind(group = "treated", after$data))
+compare_networks(granger_network(study, time = "time", series = "series", by = "group"))
 }

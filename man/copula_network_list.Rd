@@ -30,13 +30,14 @@
 \item{type}{\code{"graph"} draws each group on one shared layout, and is the default for up to six
 groups. \code{"heatmap"} shows the share of the groups that select each edge.}
 
-\item{n}{The most edges to draw in a graph (75) or among intervals (20), genes on each side of a
+\item{n}{The most edges to draw in a graph (75), in a brain (30) or among intervals (20), genes on each side of a
 heat map (40), or hubs (20). At most 1,000.}
 
 \item{focus}{Gene names: draw only their edges, and in a graph the edges among their neighbours.}
 
-\item{coordinates}{For a graph, the position of each gene or region, as in a brain map: a matrix
+\item{coordinates}{For a graph, the position of each gene or region: a matrix
 or data frame with two numeric columns, or with columns whose names start with \code{x} and \code{y}.
+A brain needs three, the MNI coordinates \code{x}, \code{y} and \code{z} in millimetres.
 Rows are matched by their names or by a text column, or else taken in the order of the genes.}
 }
 \value{

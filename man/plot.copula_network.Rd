@@ -14,6 +14,7 @@
   n = NULL,
   focus = NULL,
   coordinates = NULL,
+  views = NULL,
   regulator = NULL,
   target = NULL
 )
@@ -30,6 +31,8 @@ open chevron halfway along an edge shows which way an asymmetry points.
 \item \code{"heatmap"}: the signed scores among the best connected genes, with a dot on each edge.
 \item \code{"hubs"}: the regulators with most targets.
 \item \code{"intervals"}: the estimates of the best edges, with their intervals.
+\item \code{"brain"}: the best edges inside the outline of a brain, wider where the effect is larger.
+It needs \code{coordinates}. Many long names are replaced by numbers, with a key.
 }
 
 For a Granger network also:
@@ -41,14 +44,18 @@ For the rules that choose none, the line marks where the selected regulators hav
 and their autocorrelation.
 }}
 
-\item{n}{The most edges to draw in a graph (75) or among intervals (20), genes on each side of a
+\item{n}{The most edges to draw in a graph (75), in a brain (30) or among intervals (20), genes on each side of a
 heat map (40), or hubs (20). At most 1,000.}
 
 \item{focus}{Gene names: draw only their edges, and in a graph the edges among their neighbours.}
 
-\item{coordinates}{For a graph, the position of each gene or region, as in a brain map: a matrix
+\item{coordinates}{For a graph, the position of each gene or region: a matrix
 or data frame with two numeric columns, or with columns whose names start with \code{x} and \code{y}.
+A brain needs three, the MNI coordinates \code{x}, \code{y} and \code{z} in millimetres.
 Rows are matched by their names or by a text column, or else taken in the order of the genes.}
+
+\item{views}{For a brain, some of \code{"left"}, \code{"top"} and \code{"right"} (the default), and \code{"back"}.
+A view from one side shows the edges within that hemisphere, and the others show all.}
 
 \item{regulator, target}{For the Granger plots, gene names. The default is the best edge.}
 }

@@ -36,6 +36,9 @@ On real gene networks such an asymmetry is a poor guide to which gene is the reg
 
 Where an edge with an arrow is asymmetric too, the column \code{asymmetry} shows which way: \verb{~>} with
 the arrow, \verb{<~} against it.
+
+After \code{options(copulanet.variables = "regions")}, or \code{"variables"}, printed results, plots and
+messages use that word in place of "genes".
 }
 
 \examples{

@@ -221,6 +221,47 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// common_effects_cpp
+Rcpp::List common_effects_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector& regulators, const Rcpp::IntegerVector& targets, const Rcpp::List& given, int threads);
+RcppExport SEXP _copulanet_common_effects_cpp(SEXP frameSEXP, SEXP regulatorsSEXP, SEXP targetsSEXP, SEXP givenSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type regulators(regulatorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(common_effects_cpp(frame, regulators, targets, given, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// granger_loadings_cpp
+Rcpp::List granger_loadings_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector& targets, const Rcpp::List& regulators, int threads);
+RcppExport SEXP _copulanet_granger_loadings_cpp(SEXP frameSEXP, SEXP targetsSEXP, SEXP regulatorsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type regulators(regulatorsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(granger_loadings_cpp(frame, targets, regulators, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// granger_summaries_cpp
+Rcpp::List granger_summaries_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector& targets, const Rcpp::List& regulators, const Rcpp::IntegerVector& runs, int threads);
+RcppExport SEXP _copulanet_granger_summaries_cpp(SEXP frameSEXP, SEXP targetsSEXP, SEXP regulatorsSEXP, SEXP runsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type regulators(regulatorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type runs(runsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(granger_summaries_cpp(frame, targets, regulators, runs, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // dense_sample_sums_cpp
 Rcpp::NumericMatrix dense_sample_sums_cpp(const Rcpp::NumericMatrix& values, bool genes_in_rows, const Rcpp::LogicalVector& skip);
 RcppExport SEXP _copulanet_dense_sample_sums_cpp(SEXP valuesSEXP, SEXP genes_in_rowsSEXP, SEXP skipSEXP) {
@@ -316,6 +357,35 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// subject_tests_cpp
+Rcpp::List subject_tests_cpp(const Rcpp::NumericMatrix& estimates, const Rcpp::NumericMatrix& std_errors, const Rcpp::NumericMatrix& others, const Rcpp::NumericMatrix& term, int threads);
+RcppExport SEXP _copulanet_subject_tests_cpp(SEXP estimatesSEXP, SEXP std_errorsSEXP, SEXP othersSEXP, SEXP termSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type estimates(estimatesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type std_errors(std_errorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type others(othersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type term(termSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(subject_tests_cpp(estimates, std_errors, others, term, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// relabelled_tests_cpp
+Rcpp::List relabelled_tests_cpp(const Rcpp::NumericMatrix& estimates, const Rcpp::NumericMatrix& std_errors, const Rcpp::NumericMatrix& others, const Rcpp::NumericMatrix& terms, int n_columns, int threads);
+RcppExport SEXP _copulanet_relabelled_tests_cpp(SEXP estimatesSEXP, SEXP std_errorsSEXP, SEXP othersSEXP, SEXP termsSEXP, SEXP n_columnsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type estimates(estimatesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type std_errors(std_errorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type others(othersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_columns(n_columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(relabelled_tests_cpp(estimates, std_errors, others, terms, n_columns, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_step_up_cpp", (DL_FUNC) &_copulanet_step_up_cpp, 2},
@@ -336,6 +406,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_granger_effects_cpp", (DL_FUNC) &_copulanet_granger_effects_cpp, 5},
     {"_copulanet_own_fits_cpp", (DL_FUNC) &_copulanet_own_fits_cpp, 3},
     {"_copulanet_responses_cpp", (DL_FUNC) &_copulanet_responses_cpp, 1},
+    {"_copulanet_common_effects_cpp", (DL_FUNC) &_copulanet_common_effects_cpp, 5},
+    {"_copulanet_granger_loadings_cpp", (DL_FUNC) &_copulanet_granger_loadings_cpp, 4},
+    {"_copulanet_granger_summaries_cpp", (DL_FUNC) &_copulanet_granger_summaries_cpp, 5},
     {"_copulanet_dense_sample_sums_cpp", (DL_FUNC) &_copulanet_dense_sample_sums_cpp, 3},
     {"_copulanet_sparse_sample_sums_cpp", (DL_FUNC) &_copulanet_sparse_sample_sums_cpp, 6},
     {"_copulanet_summarise_dense_cpp", (DL_FUNC) &_copulanet_summarise_dense_cpp, 1},
@@ -344,6 +417,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_gene_scores_cpp", (DL_FUNC) &_copulanet_gene_scores_cpp, 4},
     {"_copulanet_force_isa_cpp", (DL_FUNC) &_copulanet_force_isa_cpp, 1},
     {"_copulanet_crossprod_cpp", (DL_FUNC) &_copulanet_crossprod_cpp, 3},
+    {"_copulanet_subject_tests_cpp", (DL_FUNC) &_copulanet_subject_tests_cpp, 5},
+    {"_copulanet_relabelled_tests_cpp", (DL_FUNC) &_copulanet_relabelled_tests_cpp, 6},
     {NULL, NULL, 0}
 };
 

@@ -13,7 +13,7 @@ test_that("each group is fitted on its own samples and genes, and no warning rep
   )
   expect_length(warnings, 2)
   expect_named(groups, c("A", "B"))
-  expect_identical(groups$B, as_network_data(table[7:12, -2], "time"))
+  expect_identical(groups$B, c(as_network_data(table[7:12, -2], "time"), group = "B"))
 })
 
 test_that("a group that cannot be fitted is named before any is fitted", {

@@ -108,3 +108,55 @@ test_that("two genes that meet in the same two cells are no evidence of a differ
   edges <- tidy(compare_networks(fits[[1]], fits[[2]]), all = TRUE)
   expect_gt(edges$p_value[edges$from != "z" & edges$to != "z"], 1e-3)
 })
+
+fit_groups <- function(study, ...) {
+  study$group <- ifelse(as.integer(factor(study$subject)) %% 2 == 1, "control", "patient")
+  granger_network(study, "time", "subject", by = "group", threads = 1, ...)
+}
+
+test_that("groups of subjects who differ among themselves do not differ", {
+  withr::local_seed(1)
+  runs <- replicate(12, {
+    fits <- fit_groups(varying_study(rnorm(12, 0.6, 0.5), 400, 3), batch = "subject")
+    vapply(c("auto", "samples"), function(units) nrow(tidy(compare_networks(fits, units = units))), 1)
+  })
+  expect_lte(sum(runs["auto", ] > 0), 1)
+  expect_gte(sum(runs["samples", ] > 0), 5)
+})
+
+test_that("with series as units, the error is that of a t-test of their own coefficients", {
+  withr::local_seed(2)
+  study <- varying_study(rep(c(0.1, 0.7), 8) + rnorm(16, 0, 0.2), 400, 3)
+  fits <- fit_groups(study, batch = "subject")
+  change <- compare_networks(fits)
+  own <- vapply(fit_subjects(study), function(fit) edge_effects(fit, "G1", "G2")$estimate[1], 1)
+  oracle <- t.test(own[c(FALSE, TRUE)], own[c(TRUE, FALSE)])
+  # One regression of all series is not quite the mean of theirs.
+  expect_equal(with(tidy(change), c(difference_low, difference_high)), c(oracle$conf.int), tolerance = 0.03)
+  expect_output(print(change), "patient minus control.*units are the batches: 8 and 8")
+  expect_equal(compare_networks(fits[[1]], fits[[2]]), change)
+  expect_output(print(compare_networks(fits, units = "series")), "units are the series")
+  expect_error(compare_networks(fit_subjects(study)), "group_network", class = "copulanet_error")
+  expect_error(compare_networks(fit_groups(study), units = "batch"), "more than one")
+})
+
+test_that("one subject is held against the spread of the others", {
+  withr::local_seed(3)
+  study <- varying_study(c(0.75, seq(0.1, 0.9, length.out = 8)), 600, 3)
+  patient <- fit_subjects(study)$s01
+  controls <- granger_network(study[study$subject != "s01", ], "time", "subject", batch = "subject")
+  expect_true("G1 G2" %in% edge_names(compare_networks(controls, patient, units = "samples")))
+  expect_gt(edge_row(compare_networks(controls, patient), "G1", "G2")$p_value, 0.1)
+})
+
+test_that("the units' error of a CDD pair is the spread of their correlations", {
+  withr::local_seed(4)
+  slopes <- rnorm(10, 0.3, 0.2)
+  study <- study_of(10, function(k) transform(independent_series(200, 2, 0), G2 = G2 + slopes[k] * G1))
+  fit <- cdd_network(study[-2], batch = "subject", threads = 1)
+  score <- function(x) qnorm(rank(x) / 201)
+  r <- vapply(split(study, study$subject), function(one) cor(score(one$G1), score(one$G2)), 1)
+  errors <- unit_errors(fit, "G1", "G2", fit, sample_labels(fit)$batch)
+  expect_equal(sqrt(errors$variance), sd(r) / sqrt(10) / (1 - mean(r)^2), tolerance = 1e-4)
+  expect_equal(errors$df, 9, tolerance = 1e-4, ignore_attr = TRUE)
+})

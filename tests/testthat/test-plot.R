@@ -31,11 +31,11 @@ test_that("coordinates are matched by name or taken in order, and never guessed"
   named <- `rownames<-`(as.matrix(map[-1]), map$name)
   atlas <- data.frame(lobe = 1:4, x.mni = expected$x, y.mni = expected$y, z.mni = 0)
   for (coordinates in list(map, named, atlas, unname(named[4:1, ]))) {
-    expect_equal(check_coordinates(coordinates, genes, NULL), expected)
+    expect_equal(check_coordinates(coordinates, genes, NULL)[1:3], expected)
   }
   expect_error(plot(toy_cdd(), coordinates = map[-1, ]), "a row for each")
   expect_error(plot(toy_cdd(), coordinates = transform(map, name = c("a", "b", "c", "z"))), "row")
-  expect_error(plot(toy_cdd(), coordinates = matrix(1, 4, 3)), "two finite numbers")
+  expect_error(plot(toy_cdd(), coordinates = matrix(1, 4, 4)), "finite numbers")
 })
 
 test_that("the layout parts every node", {

@@ -6,36 +6,51 @@
 
 namespace copulanet {
 
+Regression::Regression(const Frame& frame, int target, const std::vector<int>& regulators)
+    : own_(frame.without(rows_missing_parents(frame, regulators)), target),
+      columns_(own_.unit_columns(regulators, lengths_)),
+      model_(columns_, n_terms(), own_.frame.df()),
+      residual_(model_.residual(columns_, n_terms())),
+      left_(normalise(residual_)) {}
+
+double Regression::units(int term) const {
+  return model_.has(term) && df() >= 1 ? lengths_[n_terms()] / lengths_[term] : NAN;
+}
+
+double Regression::std_error(int term) const {
+  return units(term) * left_ * std::sqrt(model_.inverse_gram(term, term) / df());
+}
+
+Eigen::VectorXd Regression::loading(int term) const {
+  Eigen::VectorXd sum = Eigen::VectorXd::Zero(columns_.rows());
+  for (int j = 0; j < n_terms() && model_.has(term); ++j) {
+    if (!model_.has(j)) continue;
+    add_scaled(sum.data(), model_.inverse_gram(j, term) / lengths_[term], columns_.col(j).data(),
+               static_cast<std::size_t>(sum.size()));
+  }
+  return sum;
+}
+
 Effects regress(const Frame& frame, const Calibration& calibration, int target,
                 const std::vector<int>& regulators) {
-  const OwnModel own(frame.without(rows_missing_parents(frame, regulators)), target);
-  Eigen::VectorXd lengths;
-  const Eigen::MatrixXd columns = own.unit_columns(regulators, lengths);
-  const auto n_terms = static_cast<int>(columns.cols()) - 1;
-  const Stepwise model(columns, n_terms, own.frame.df());
-  Eigen::VectorXd residual = model.residual(columns, n_terms);
+  const Regression fit(frame, target, regulators);
+  const Frame& rows = fit.own().frame;
+  const Eigen::VectorXd& residual = fit.unit_residual();
   Effects effects{{},
                   {},
-                  model.df(),
-                  static_cast<double>(own.frame.n_used()),
-                  lengths[n_terms] * residual.cwiseQuotient(own.frame.scale)};
-  const double noise = normalise(residual) / std::sqrt(model.df());
+                  fit.df(),
+                  static_cast<double>(rows.n_used()),
+                  fit.residual_length() * residual.cwiseQuotient(rows.scale)};
   const NullModel null =
-      calibration.null_model(own.frame, residual, calibration.fitted_memory(model.basis(columns)),
-                             model.df(), calibration.persistence(own.frame, own.response));
-  for (auto term = static_cast<int>(own.past.cols()); term < n_terms; ++term) {
-    // What the other terms leave of this one, over its squared length.
-    Eigen::VectorXd alone = Eigen::VectorXd::Zero(columns.rows());
-    for (int j = 0; j < n_terms; ++j) {
-      if (model.has(j)) alone += model.inverse_gram(j, term) * columns.col(j);
-    }
-    const double plain_error = noise * normalise(alone);
-    const double inflation = variance_inflation(null, calibration.profile(own.frame, alone)) *
+      calibration.null_model(rows, residual, calibration.fitted_memory(fit.basis()), fit.df(),
+                             calibration.persistence(rows, fit.own().response));
+  for (int term = fit.term(0, 1); term < fit.n_terms(); ++term) {
+    Eigen::VectorXd alone = fit.loading(term);
+    normalise(alone);
+    const double inflation = variance_inflation(null, calibration.profile(rows, alone)) *
                              noise_ratio(alone, residual, effects.n);
-    const double units =
-        model.has(term) && model.df() >= 1 ? lengths[n_terms] / lengths[term] : NAN;
-    effects.estimates.push_back(units * model.coefficient(term, n_terms));
-    effects.std_errors.push_back(units * plain_error * std::sqrt(inflation));
+    effects.estimates.push_back(fit.coefficient(term));
+    effects.std_errors.push_back(fit.std_error(term) * std::sqrt(inflation));
   }
   return effects;
 }

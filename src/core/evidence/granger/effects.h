@@ -6,8 +6,49 @@
 #include <vector>
 
 #include "core/evidence/granger/calibration.h"
+#include "core/evidence/granger/frame.h"
+#include "core/regression/stepwise.h"
 
 namespace copulanet {
+
+// Its terms are the own past, then each regulator's lags in turn. Rows are weighted, and a row that
+// is left out is 0 in every column.
+class Regression {
+ public:
+  Regression(const Frame& frame, int target, const std::vector<int>& regulators);
+
+  const OwnModel& own() const { return own_; }
+  double df() const { return model_.df(); }
+  int n_terms() const { return static_cast<int>(columns_.cols()) - 1; }
+
+  // The term of the regulator at `place` (from 0) among `regulators`.
+  int term(int place, int lag) const {
+    return static_cast<int>(own_.past.cols()) + place * own_.frame.lags + lag - 1;
+  }
+
+  // NaN for a term that the others already hold. The error is that of plain least squares.
+  double coefficient(int term) const { return units(term) * model_.coefficient(term, n_terms()); }
+  double std_error(int term) const;
+
+  // What the other terms leave of this one, scaled so that its product with the response is the
+  // coefficient.
+  Eigen::VectorXd loading(int term) const;
+
+  const Eigen::VectorXd& unit_residual() const { return residual_; }
+  double residual_length() const { return lengths_[n_terms()] * left_; }
+  double unexplained() const { return left_ * left_; }  // share of the response's sum of squares
+  Eigen::MatrixXd basis() const { return model_.basis(columns_); }
+
+ private:
+  double units(int term) const;
+
+  OwnModel own_;
+  Eigen::VectorXd lengths_;
+  Eigen::MatrixXd columns_;
+  Stepwise model_;
+  Eigen::VectorXd residual_;
+  double left_;
+};
 
 struct Effects {
   // Each regulator's lags in turn; NaN for a term that the others already hold.

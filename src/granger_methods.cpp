@@ -1,0 +1,124 @@
+// What the methods of a Granger fit compute from the frame that it keeps.
+#include <Rcpp.h>
+
+#include <algorithm>
+#include <type_traits>
+#include <vector>
+
+#include "core/evidence/granger/common_model.h"
+#include "core/evidence/granger/effects.h"
+#include "evidence.h"
+#include "parallel.h"
+
+using namespace copulanet;
+using Rcpp::_, Rcpp::List, Rcpp::NumericMatrix, Rcpp::NumericVector;
+
+namespace {
+
+NumericMatrix r_matrix(const Eigen::MatrixXd& values) {
+  return {static_cast<int>(values.rows()), static_cast<int>(values.cols()), values.data()};
+}
+
+// summarise(regression) for each of `targets`, on the matching element of `regulators`.
+template <class Summarise>
+auto each_regression(const Frame& frame, const Rcpp::IntegerVector& targets, const List& regulators,
+                     int threads, Summarise summarise) {
+  const std::vector<int> to = from_zero(targets);
+  const std::vector<std::vector<int>> from = each_from_zero(regulators);
+  std::vector<std::invoke_result_t<Summarise, const Regression&>> results(to.size());
+  run_tasks(to.size(), threads, R_NilValue,
+            [&](std::size_t k) { results[k] = summarise(Regression(frame, to[k], from[k])); });
+  return results;
+}
+
+std::vector<double> coefficients_of(const Regression& fit, int first) {
+  std::vector<double> coefficients;
+  for (int term = first; term < fit.n_terms(); ++term)
+    coefficients.push_back(fit.coefficient(term));
+  return coefficients;
+}
+
+}  // namespace
+
+// `estimate` and `std_error` with a row for each lag of each regulator and a column for each
+// target, whose regression holds its element of `given`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List common_effects_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector& regulators,
+                              const Rcpp::IntegerVector& targets, const Rcpp::List& given,
+                              int threads) {
+  const Frame rows = frame_of(frame);
+  const CommonModel model(rows, from_zero(regulators), on_threads(threads, R_NilValue));
+  const std::vector<int> to = from_zero(targets);
+  const std::vector<std::vector<int>> held = each_from_zero(given);
+  NumericMatrix estimate(static_cast<int>(regulators.size()) * rows.lags,
+                         static_cast<int>(to.size()));
+  NumericMatrix std_error(estimate.nrow(), estimate.ncol());
+  const MatrixView<double> estimates = view_of(estimate);
+  const MatrixView<double> std_errors = view_of(std_error);
+  run_tasks(to.size(), threads, R_NilValue, [&](std::size_t k) {
+    const CommonModel::Table table = model.effects(to[k], held[k]);
+    std::copy_n(table.estimates.data(), estimates.rows, estimates.column(k));
+    std::copy_n(table.std_errors.data(), estimates.rows, std_errors.column(k));
+  });
+  return List::create(_["estimate"] = estimate, _["std_error"] = std_error);
+}
+
+// For each regression: the regulators' `coefficients`, the weighted `residual`, and `loadings`
+// (rows x coefficients), whose products with the weighted response are the coefficients.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List granger_loadings_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector& targets,
+                                const Rcpp::List& regulators, int threads) {
+  struct Parts {
+    std::vector<double> coefficients;
+    Eigen::MatrixXd residual, loadings;
+  };
+  const auto parts =
+      each_regression(frame_of(frame), targets, regulators, threads, [](const Regression& fit) {
+        const int first = fit.term(0, 1);
+        Eigen::MatrixXd loadings(fit.unit_residual().size(), fit.n_terms() - first);
+        for (int j = 0; j < loadings.cols(); ++j) loadings.col(j) = fit.loading(first + j);
+        return Parts{coefficients_of(fit, first), fit.residual_length() * fit.unit_residual(),
+                     loadings};
+      });
+  return column_of<List>(parts, [](const Parts& one) {
+    return List::create(_["coefficients"] = one.coefficients,
+                        _["residual"] = r_matrix(one.residual),
+                        _["loadings"] = r_matrix(one.loadings));
+  });
+}
+
+// For each regression: its `coefficients`, own past first; its rows `n` and terms; its sums of
+// squares; and in a column of `memory` its residual's autocorrelations within each run of `runs`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List granger_summaries_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector& targets,
+                                 const Rcpp::List& regulators, const Rcpp::IntegerVector& runs,
+                                 int threads) {
+  struct Summary {
+    std::vector<double> coefficients;
+    double n, df, null_df, rss, unexplained;
+    ShortMemory memory;
+  };
+  const SerialOrder<double> order(runs.begin(), runs.size());
+  const auto fits =
+      each_regression(frame_of(frame), targets, regulators, threads, [&](const Regression& fit) {
+        const Frame& rows = fit.own().frame;
+        return Summary{coefficients_of(fit, 0),
+                       static_cast<double>(rows.n_used()),
+                       fit.df(),
+                       rows.df(),
+                       fit.residual_length() * fit.residual_length(),
+                       fit.unexplained(),
+                       order.short_memory(fit.unit_residual().data())};
+      });
+  Eigen::MatrixXd memory(kShortLags, fits.size());
+  for (Eigen::Index k = 0; k < memory.cols(); ++k) memory.col(k) = fits[k].memory.cast<double>();
+  const auto column = [&](double Summary::*field) {
+    return column_of<NumericVector>(fits, [&](const Summary& one) { return one.*field; });
+  };
+  return List::create(
+      _["coefficients"] =
+          column_of<List>(fits, [](const Summary& one) { return Rcpp::wrap(one.coefficients); }),
+      _["n"] = column(&Summary::n), _["df"] = column(&Summary::df),
+      _["null_df"] = column(&Summary::null_df), _["rss"] = column(&Summary::rss),
+      _["unexplained"] = column(&Summary::unexplained), _["memory"] = r_matrix(memory));
+}
