@@ -38,9 +38,24 @@ test_that("a Granger edge's score is the documented blend of three regressions",
   fit <- granger_network(values, regulators = 1:4, targets = "G5", margins = "none", trend = "none")
   edges <- fit$edges[order(fit$edges$from), ]
   lagged <- embed(as.matrix(values), 3)
-  own <- qr(cbind(1, lagged[, c(10, 15)]))
-  pooled <- scale(lagged[, 6:9] + lagged[, 11:14] / 2) / sqrt(3997)
-  strength <- plain_strengths(qr.resid(own, pooled), qr.resid(own, lagged[, 5]), 3995, 1:3, edges$z)
+  own <- qr(cbind(1, lagged[, c(10, 15)], lagged[, 10]^2))
+  pooled <- scale(lagged[, 6:9] + 0.45 * lagged[, 11:14]) / sqrt(3997)
+  strength <- plain_strengths(qr.resid(own, pooled), qr.resid(own, lagged[, 5]), 3994, 1:3, edges$z)
   # With one target there are no hubs. The engine works in single precision.
   expect_equal(edges$score / (strength / 2 + sqrt(strength^2 / 4 + 1)), rep(1, 4), tolerance = 1e-4)
+})
+
+test_that("the ranking recovers from ranks the excursions of a gene that mostly rests", {
+  withr::local_seed(2)
+  strength <- function(margins, values) {
+    fit <- granger_network(values, regulators = "a", targets = "b", margins = margins, lags = 1)
+    fit$edges$score
+  }
+  level <- pmax(c(stats::filter(rnorm(2000), 0.9, "recursive")) - 2, 0)
+  values <- data.frame(a = level + rnorm(2000, sd = 0.1), b = c(0, level[-2000]) / 3 + rnorm(2000))
+  scores <- as.data.frame(lapply(values, function(gene) qnorm(rank(gene) / 2001)))
+  # The values are the truth here, and plain normal scores keep about half of their evidence.
+  expect_lt(strength("none", scores), 0.65 * strength("none", values))
+  expect_gt(strength("normal", values), 0.85 * strength("none", values))
+  expect_equal(strength("normal", exp(values)), strength("normal", values))
 })

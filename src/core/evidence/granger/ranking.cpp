@@ -7,49 +7,85 @@
 
 #include "core/evidence/granger/constants.h"
 #include "core/evidence/granger/frame.h"
+#include "core/evidence/granger/shape_constants.h"
 
 namespace copulanet {
 
 namespace {
 
-// The size of a step as a quadratic in its level, over the mean size; zero if ties hide it.
-Eigen::Vector3d noise_by_level(const Frame& frame, const double* values) {
-  Eigen::Matrix3d cross = Eigen::Matrix3d::Identity();
-  Eigen::Vector3d sizes = Eigen::Vector3d::Zero();
-  double n_ties = 0;
-  for (const int sample : frame.samples) {
-    const double size = std::abs(values[sample] - values[sample - 1]);
-    if (std::isnan(size)) continue;
-    const double level = (values[sample] + values[sample - 1]) / 2;
-    const Eigen::Vector3d powers(1, level, level * level);
-    cross += powers * powers.transpose();
-    sizes += size * powers;
-    n_ties += size == 0 ? 1 : 0;
-  }
-  if (sizes[0] == 0 || n_ties > kMostTiedSteps * cross(0, 0)) return Eigen::Vector3d::Zero();
-  return cross.llt().solve(sizes) * (cross(0, 0) / sizes[0]);
+// A piecewise linear map of the normal scores has a slope for each piece.
+constexpr int kPieces = kShapeKnots.size() - 1;
+using Slopes = Eigen::Matrix<double, kPieces, 1>;
+using PieceProducts = Eigen::Matrix<double, kPieces, kPieces>;
+
+// How much of each piece lies between 0 and `score`, with its sign.
+Slopes pieces(double score) {
+  const Eigen::Map<const Slopes> low(kShapeKnots.data());
+  const Eigen::Map<const Slopes> high(kShapeKnots.data() + 1);
+  return Slopes::Constant(score).cwiseMax(low).cwiseMin(high) -
+         Slopes::Zero().cwiseMax(low).cwiseMin(high);
 }
 
-// Replaces each normal score by the integral of 1 / noise up to it, so that steps are equally noisy
-// at every level. That undoes the squeezing of large excursions, from the ranks alone.
-void stabilise_variance(const Frame& frame, Eigen::Ref<Eigen::VectorXd> values) {
-  constexpr int kCells = 16;
-  constexpr double kWidth = 2 * kNoiseRange / kCells;
-  const Eigen::Vector3d noise = noise_by_level(frame, values.data());
-  std::array<double, kCells + 1> integral{};
-  for (int cell = 0; cell < kCells; ++cell) {
-    const double level = (cell + 0.5) * kWidth - kNoiseRange;
-    integral[cell + 1] =
-        integral[cell] + kWidth * std::exp(-std::clamp(level * (noise[1] + level * noise[2]),
-                                                       -kMostLogNoise, kMostLogNoise));
+// The pieces of each sample against themselves, and against the scores just before and after it.
+struct Neighbours {
+  PieceProducts cross = PieceProducts::Zero();
+  Slopes products = Slopes::Zero();
+  double n_steps = 0;
+};
+
+Neighbours neighbours_of(const Frame& frame, const double* scores) {
+  Neighbours sums;
+  Slopes total = Slopes::Zero();
+  for (const int sample : frame.samples) {
+    if (std::isnan(scores[sample] + scores[sample - 1])) continue;
+    const Slopes now = pieces(scores[sample]);
+    const Slopes before = pieces(scores[sample - 1]);
+    sums.cross += now * now.transpose() + before * before.transpose();
+    sums.products += now * scores[sample - 1] + before * scores[sample];
+    total += now + before;
+    ++sums.n_steps;
   }
-  for (Eigen::Index i = 0; i < values.size(); ++i) {
-    if (std::isnan(values[i])) continue;
-    const double place = (values[i] + kNoiseRange) / kWidth;
-    const int cell = std::clamp(static_cast<int>(place), 0, kCells - 1);
-    values[i] = integral[cell] + (place - cell) * (integral[cell + 1] - integral[cell]) -
-                integral[kCells / 2];
-  }
+  const Slopes mean = total / std::max(2 * sums.n_steps, 1.0);
+  sums.cross -= total * mean.transpose();
+  sums.products -= total * mean.sum();
+  return sums;
+}
+
+// The increasing map that best predicts a gene's neighbours in time. It is shrunk to a straight
+// line by as much as chance would bend it.
+Slopes persistent_slopes(const Neighbours& sums) {
+  Eigen::Matrix<double, kPieces - 1, kPieces> bends = decltype(bends)::Identity();
+  bends.diagonal<1>().setConstant(-1);
+  const PieceProducts penalty =
+      kBendPenalty * bends.transpose() * bends + kAliased * PieceProducts::Identity();
+  Slopes slopes = (sums.cross + penalty).llt().solve(sums.products);
+  slopes = (slopes * std::copysign(1.0, slopes.sum())).cwiseMax(kAliased);
+  const double total = sums.cross.sum();
+  slopes *= std::sqrt(total / slopes.dot(sums.cross * slopes));
+  const double bent = std::pow(slopes.dot(sums.products) / total, 2);
+  const double straight = std::pow(sums.products.sum() / total, 2);
+  const double gain = sums.n_steps * (bent - straight) / std::max(1 - bent, kAliased);
+  if (!(gain > kChanceBend)) return Slopes::Ones();
+  return (slopes.array() - 1) * (1 - kChanceBend / gain) + 1;
+}
+
+// Ranks stretch the noise around a gene's resting level, where samples crowd, and squeeze its
+// excursions. Noise does not last from one time to the next, so this undoes both from ranks alone.
+void restore_shape(const Frame& frame, Eigen::Ref<Eigen::VectorXd> scores) {
+  const Slopes slopes = persistent_slopes(neighbours_of(frame, scores.data()));
+  scores = scores.unaryExpr(
+      [&](double score) { return std::isnan(score) ? score : pieces(score).dot(slopes); });
+  const auto missing = scores.array().isNaN();
+  scores.array() -=
+      missing.select(0, scores).sum() / static_cast<double>(scores.size() - missing.count());
+}
+
+// A gene seldom decays at one rate from every level, and other genes would stand in for the curve.
+void add_curved_decay(OwnModel& own) {
+  Eigen::VectorXd square = residual_of(own.frame.adjusted(own.past.col(0).cwiseAbs2()), own.basis);
+  if (normalise(square) < kAliased || own.df() <= own.frame.lags + 1) return;
+  own.basis = side_by_side(own.basis, square);
+  own.residual = residual_of(own.residual, own.basis);
 }
 
 // A ridge regression in which each rival's prior variance stands for how likely it is a parent.
@@ -120,23 +156,23 @@ Ranking::Ranking(const Frame& frame, int n_regulators, bool ranked, const ForEac
 
 Eigen::MatrixXd Ranking::series(int gene) const {
   Eigen::MatrixXd values = frame_.series(gene);
-  if (ranked_) stabilise_variance(frame_, values.col(0));
+  if (ranked_) restore_shape(frame_, values.col(0));
   return values;
 }
 
-// Each lag counts half as much as the one before.
 Eigen::VectorXd Ranking::pooled_lags(int gene) const {
   const Eigen::MatrixXd values = series(gene);
   const Frame alone = frame_.with_genes(values);
   Eigen::VectorXd pooled = alone.column(0, 1);
   for (int lag = 2; lag <= alone.lags; ++lag)
-    pooled += std::ldexp(1.0, 1 - lag) * alone.column(0, lag);
+    pooled += std::pow(kLagDecay, lag - 1) * alone.column(0, lag);
   return pooled;
 }
 
 Eigen::ArrayXd Ranking::strengths(int target, const std::vector<int>& rivals) const {
   const Eigen::MatrixXd values = series(target);
   OwnModel own(frame_.with_genes(values), 0);
+  add_curved_decay(own);
   normalise(own.residual);
   const double df = std::max(own.df(), 1.0);
   const Eigen::MatrixXd own_basis = own.basis_with(own.basis);

@@ -12,7 +12,7 @@ namespace copulanet {
 
 class Ranking {
  public:
-  // `ranked` says that the frame holds normal scores: see stabilise_variance().
+  // `ranked` says that the frame holds normal scores: see restore_shape().
   Ranking(const Frame& frame, int n_regulators, bool ranked, const ForEach& for_each);
 
   // One a regulator: its squared z alone and given the `rivals`, blended.
