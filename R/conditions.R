@@ -17,8 +17,8 @@ inform_copulanet <- function(message, kind, env = parent.frame()) {
   cli::cli_inform(reword(message), class = class, .envir = env)
 }
 
-# Puts the noun of options(copulanet.variables) for "gene" in the package's own sentences. Braces hold
-# code and users' text, and "gene 7" or "gene-7" is a name, so those stay.
+# Puts the noun of options(copulanet.variables) for "gene" in the package's own sentences. Braces
+# hold code and users' text, and "gene 7" or "gene-7" is a name, so those stay.
 reword <- function(text) {
   nouns <- c("genes", "regions", "variables")
   noun <- getOption("copulanet.variables", nouns[1])

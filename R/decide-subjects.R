@@ -3,18 +3,20 @@
 
 test_subjects <- function(effects, model, threads) {
   tests <- subject_tests_cpp(effects$estimate, effects$std_error, model$others, model$term, threads)
+  log_p <- stats::pf(tests$statistic, ncol(model$term), tests$df, lower.tail = FALSE, log.p = TRUE)
   z_squared <- (effects$estimate / effects$std_error)^2
   z_squared[!is.finite(z_squared)] <- NA
   list2DF(c(tests[c("estimate", "std_error", "df", "between_sd")], list(
-    log_p = stats::pf(tests$statistic, ncol(model$term), tests$df, lower.tail = FALSE, log.p = TRUE),
+    log_p = log_p,
     p_between = stats::pchisq(tests$cochran, tests$cochran_df, lower.tail = FALSE),
     n = as.integer(rowSums(!is.na(z_squared))),
     mean_square = rowMeans(z_squared, na.rm = TRUE)
   )))
 }
 
-# Whether the subjects show each effect at all, whatever its sign in each, beside the typical effect.
-# No relabelling changes the answer, so it may weight the tests (Bourgon, Gentleman and Huber 2010).
+# Whether the subjects show each effect at all, whatever its sign in each, beside the typical
+# effect. No relabelling changes the answer, so it may weight the tests (Bourgon, Gentleman and
+# Huber 2010).
 is_present <- function(mean_square, n) {
   typical <- stats::median(n * mean_square / stats::qchisq(0.5, n), na.rm = TRUE)
   p_value <- stats::pchisq(n * mean_square / max(1, typical), n, lower.tail = FALSE)
@@ -63,8 +65,8 @@ family_wise_p <- function(observed, largest) {
 }
 
 # From group_evidence() to the table of edges.
-# Only an edge that is there can change, so the tests of a term are weighted by presence. Those of the
-# mean are not: an edge of one subject is present too.
+# Only an edge that is there can change, so the tests of a term are weighted by presence. Those of
+# the mean are not: an edge of one subject is present too.
 decide_group <- function(evidence, candidates, model, fdr) {
   effects <- evidence$effects
   n_effects <- candidates$n_tests * nrow(effects) / length(candidates$from)

@@ -33,6 +33,7 @@ NOTABLE_AUTOCORRELATION <- 0.2
 MOST_LEFT_OF_DISTURBANCE <- 0.01
 RADIUS_STEPS <- 1000
 
-# Outside these shares of a typical target's variance, the past explains suspiciously much or little.
+# Outside these shares of a typical target's variance, the past explains suspiciously much or
+# little.
 MOST_EXPLAINED <- 0.99
 LEAST_EXPLAINED <- 0.05

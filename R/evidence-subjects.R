@@ -12,7 +12,8 @@ group_evidence <- function(fits, candidates, model, permutations, execution) {
   )
   terms <- if (permutations > 0) relabelled_terms(model, permutations, execution$seed)
   blocks <- lapply(target_blocks(candidates, fits), function(edges) {
-    effects <- subject_effects(fits, candidates$from[edges], candidates$to[edges], model, execution)
+    block <- take_edges(candidates[c("from", "to")], edges)
+    effects <- subject_effects(fits, block$from, block$to, execution$threads)
     effects$rows$edge <- edges[effects$rows$edge]
     test_block(effects, model, terms, execution$threads)
   })
@@ -32,7 +33,9 @@ target_blocks <- function(candidates, fits) {
 
 test_block <- function(effects, model, terms, threads) {
   tests <- c(effects$rows, test_subjects(effects, model, threads))
-  if (!is.null(effects$direct)) tests$p_direct <- exp(test_subjects(effects$direct, model, threads)$log_p)
+  if (!is.null(effects$direct)) {
+    tests$p_direct <- exp(test_subjects(effects$direct, model, threads)$log_p)
+  }
   relabelled <- if (!is.null(terms)) {
     relabelled_tests_cpp(
       effects$estimate, effects$std_error, model$others, terms, ncol(model$term), threads
@@ -46,10 +49,10 @@ test_block <- function(effects, model, terms, threads) {
 #   rows                 `edge` (its index) and, where an edge has several rows, `lag`
 #   estimate, std_error  rows x subjects, NA where a subject has none
 #   direct               optionally the same two of an effect that must be significant as well
-subject_effects <- function(fits, from, to, model, execution) UseMethod("subject_effects", fits[[1]])
+subject_effects <- function(fits, from, to, threads) UseMethod("subject_effects", fits[[1]])
 
 #' @export
-subject_effects.default <- function(fits, from, to, model, execution) {
+subject_effects.default <- function(fits, from, to, threads) {
   tables <- lapply(fits, function(fit) {
     edge <- which(from %in% fit$genes & to %in% fit$genes)
     effects <- edge_effects(fit, from[edge], to[edge])
@@ -59,32 +62,32 @@ subject_effects.default <- function(fits, from, to, model, execution) {
   keys <- intersect(c("edge", "lag"), names(tables[[1]]))
   rows <- vctrs::vec_expand_grid(edge = seq_along(from), lag = unique(tables[[1]][["lag"]]))
   places <- lapply(tables, function(table) vctrs::vec_match(rows, table[keys]))
-  gather <- function(field) do.call(cbind, Map(function(table, at) table[[field]][at], tables, places))
+  gather <- function(field) do.call(cbind, Map(`[`, lapply(tables, `[[`, field), places))
   list(rows = rows, estimate = gather("estimate"), std_error = gather("std_error"))
 }
 
 #' @export
-subject_effects.granger_network <- function(fits, from, to, model, execution) {
+subject_effects.granger_network <- function(fits, from, to, threads) {
   frames <- lapply(fits, function(fit) granger_model(fit)$frame)
   lags <- ceiling(stats::median(vapply(frames, `[[`, 1, "lags")))
   frames <- lapply(frames, frame_with_lags, lags)
   most <- stats::median(vapply(frames, cap_parents, 1, fits[[1]]$settings)) - 1
   scan <- function(subject, regulators, targets, given) {
-    common_effects_cpp(frames[[subject]], regulators, targets, given, execution$threads)
+    common_effects_cpp(frames[[subject]], regulators, targets, given, threads)
   }
   effects <- in_common_model(fits, from, to, scan, as.integer(lags), most)
   c(effects, list(rows = vctrs::vec_expand_grid(edge = seq_along(from), lag = seq_len(lags))))
 }
 
 #' @export
-subject_effects.cdd_network <- function(fits, from, to, model, execution) {
-  effects <- subject_effects.default(fits, from, to, model, execution)
+subject_effects.cdd_network <- function(fits, from, to, threads) {
+  effects <- subject_effects.default(fits, from, to, threads)
   if (!fits[[1]]$settings$prune) {
     return(effects)
   }
   most <- MOST_TERM_SHARE * stats::median(vapply(fits, `[[`, 1, "n_samples"))
   scan <- function(subject, regulators, targets, given) {
-    partial_correlations(fits[[subject]]$model$samples, regulators, targets, given, execution$threads)
+    partial_correlations(fits[[subject]]$model$samples, regulators, targets, given, threads)
   }
   c(effects, list(direct = in_common_model(fits, from, to, scan, 1L, most)))
 }
@@ -96,7 +99,8 @@ partial_correlations <- function(samples, regulators, targets, given, threads) {
   })
   given <- lapply(given, match, regulators)
   held <- unique(unlist(given))
-  products <- crossprod_cpp(scores[[1]], cbind(scores[[2]], take_columns(scores[[1]], held)), threads)
+  wanted <- cbind(scores[[2]], take_columns(scores[[1]], held))
+  products <- crossprod_cpp(scores[[1]], wanted, threads)
   estimate <- vapply(seq_along(targets), function(k) {
     columns <- c(length(targets) + match(given[[k]], held), k)
     correlations_given(take_columns(products, columns), given[[k]])
@@ -133,11 +137,14 @@ in_common_model <- function(fits, from, to, scan, n_lags, most) {
   scan_all <- function(given) {
     lapply(seq_along(fits), scan_subject, fits, regulators, targets, given, scan, n_lags)
   }
+  shape <- c(length(regulators), length(targets))
   most <- floor(min(most, MOST_COMMON_PARENTS))
   given <- lapply(others, function(all) if (length(all) <= most) all else integer())
   for (size in if (any(lengths(others) > most) && most > 0) unique(ceiling(most / 2:1))) {
-    evidence <- matrix(colSums(matrix(shared_evidence(scan_all(given)), n_lags)), length(regulators))
-    given <- Map(function(all, k) utils::head(all[order(-evidence[all, k])], size), others, seq_along(others))
+    evidence <- colSums(array(shared_evidence(scan_all(given)), c(n_lags, shape)))
+    given <- lapply(seq_along(targets), function(k) {
+      utils::head(others[[k]][order(-evidence[others[[k]], k])], size)
+    })
   }
   pair <- match(from, regulators) + length(regulators) * (match(to, targets) - 1)
   cells <- c(outer(seq_len(n_lags), (pair - 1) * n_lags, "+"))

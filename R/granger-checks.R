@@ -13,9 +13,9 @@
 #' * **Stability**: a disturbance should fade. The value is the share of it that is left after each
 #'   step in the long run (the spectral radius). It fails if more than 1% would outlast the data.
 #'   Remove trends, or take differences.
-#' * **Variance explained**: the median adjusted R-squared. It fails above 0.99, where the series are
-#'   too smooth to tell causes apart, and when the past explains nothing, as when samples are too far
-#'   apart in time.
+#' * **Variance explained**: the median adjusted R-squared. It fails above 0.99, where the series
+#'   are too smooth to tell causes apart, and when the past explains nothing, as when samples are
+#'   too far apart in time.
 #'
 #' @param fit A result of [granger_network()], or the list of them that `by` gives.
 #' @param ... Must be empty.
@@ -28,8 +28,9 @@
 #'     `finding` in words. With `by_target`, a row for each `target`, with `r_squared`, its largest
 #'     residual `autocorrelation`, the `lag` of that, and the Ljung-Box `p_value`.
 #'   * `lag_table()`: a row for each number of `lags`, all fitted to the same transitions. `aic` and
-#'     `bic` are summed over the targets and given above their least, so 0 is best. `r_squared` is the
-#'     median, `n_not_white` counts the targets that fail that check, and `used` marks the fit's order.
+#'     `bic` are summed over the targets and given above their least, so 0 is best. `r_squared` is
+#'     the median, `n_not_white` counts the targets that fail that check, and `used` marks the fit's
+#'     order.
 #' @examples
 #' sim <- simulate_var(n_points = 500, system = "ding", seed = 1)
 #' fit <- granger_network(sim$data, time = "time", series = "series", lags = 1)
@@ -48,7 +49,8 @@ model_checks <- function(fit, ..., by_target = FALSE) {
   }
   radius <- spectral_radius(targets, frame)
   tibble::as_tibble(stack_columns(list(
-    check_whiteness(targets), check_stability(radius, length(frame$samples)), check_explained(targets)
+    check_whiteness(targets), check_stability(radius, length(frame$samples)),
+    check_explained(targets)
   )))
 }
 
@@ -60,7 +62,8 @@ lag_table <- function(fit, ..., max_lags = NULL) {
     return(stack_groups(fit, lag_table, max_lags = max_lags))
   }
   frame <- granger_model(check_granger(fit))$frame
-  most <- check_count(max_lags %||% max(fit$settings$max_lags, frame$lags), max = most_lags_cpp(), arg = "max_lags")
+  max_lags <- max_lags %||% max(fit$settings$max_lags, frame$lags)
+  most <- check_count(max_lags, max = most_lags_cpp(), arg = "max_lags")
   n_rows <- vapply(seq_len(most), function(lags) length(frame_with_lags(frame, lags)$samples), 1)
   longest <- frame_with_lags(frame, max(which(n_rows >= length(frame$samples) / 2)))
   most_parents <- cap_parents(longest, list(conditional = TRUE))
@@ -81,7 +84,8 @@ summarise_order <- function(targets, lags) {
   total <- function(penalty) sum(deviance + penalty * targets$n_terms, na.rm = TRUE)
   list(
     lags = lags, aic = total(2), bic = total(log(targets$n)),
-    r_squared = stats::median(targets$r_squared, na.rm = TRUE), n_not_white = sum(not_white(targets))
+    r_squared = stats::median(targets$r_squared, na.rm = TRUE),
+    n_not_white = sum(not_white(targets))
   )
 }
 
@@ -101,8 +105,8 @@ target_fits <- function(fit, frame, most = cap_parents(frame, list(conditional =
   ))
 }
 
-# `memory` is lags x targets, from runs of these `lengths`. No degree of freedom is taken off for the
-# fitted terms, which errs towards passing and lets short series be tested.
+# `memory` is lags x targets, from runs of these `lengths`. No degree of freedom is taken off for
+# the fitted terms, which errs towards passing and lets short series be tested.
 ljung_box <- function(memory, n, lengths) {
   lags <- seq_len(max(1, min(WHITENESS_LAGS, max(lengths) %/% 2)))
   share <- vapply(lags, function(lag) max(1, sum(pmax(lengths - lag, 0))), 1) / sum(lengths)
@@ -154,8 +158,8 @@ check_explained <- function(targets) {
     ", no more than chance"
   }
   check_row(
-    "variance explained", typical, is.null(problem), "the past explains %.1f%% of a typical target%s",
-    100 * max(0, typical), problem %||% ""
+    "variance explained", typical, is.null(problem),
+    "the past explains %.1f%% of a typical target%s", 100 * max(0, typical), problem %||% ""
   )
 }
 
@@ -180,8 +184,9 @@ spectral_radius <- function(targets, frame) {
 companion_matrix <- function(targets, frame) {
   n_genes <- ncol(frame$scores$values)
   lags <- frame$lags
-  n_others <- lengths(targets$coefficients) - lags * (1 + lengths(targets$parents))
-  values <- unlist(Map(function(all, n) all[!seq_along(all) %in% (lags + seq_len(n))], targets$coefficients, n_others))
+  values <- unlist(Map(function(all, parents) {
+    c(utils::head(all, lags), utils::tail(all, lags * length(parents)))
+  }, targets$coefficients, targets$parents))
   sources <- unlist(Map(c, targets$gene, targets$parents))
   older <- seq_len(n_genes * (lags - 1))
   Matrix::sparseMatrix(
@@ -191,13 +196,27 @@ companion_matrix <- function(targets, frame) {
   )
 }
 
+failed_checks <- function(fit) {
+  if (inherits(fit, "granger_network") && length(fit$model) > 0) {
+    checks <- model_checks(fit)
+    checks[!checks$passed, ]
+  }
+}
+
 # For print(): the checks that fail, and what a fit of many series speaks of.
 granger_remarks <- function(fit) {
-  checks <- if (length(fit$model) > 0) model_checks(fit)
-  failed <- checks$finding[checks$passed %in% FALSE]
-  c(
-    sprintf("Model check failed: %s. See model_checks().", paste(failed, collapse = "; "))[length(failed) > 0],
-    pooled_remark(fit)
+  failed <- paste(failed_checks(fit)$finding, collapse = "; ")
+  remark <- sprintf("Model check failed: %s. See model_checks().", failed)
+  c(remark[nzchar(failed)], pooled_remark(fit))
+}
+
+# The same for a list, of which print() shows the first `n`.
+list_remarks <- function(fits, n = 10) {
+  shown <- utils::head(unclass(fits), n)
+  counts <- table(unlist(lapply(shown, function(fit) failed_checks(fit)$check)))
+  sprintf(
+    "The model check of %s fails in %d of the %s below. See model_checks().", names(counts), counts,
+    counted(length(shown), "fit")
   )
 }
 

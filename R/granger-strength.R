@@ -1,15 +1,15 @@
 #' The strength of Granger edges, and which direction is the stronger
 #'
 #' Geweke's measure of `a -> b` is the log of the ratio of `b`'s residual variances without and with
-#' the past of `a`. It pools the lags: 0 is no influence, and 0.05 means that `a` removes about 5% of
-#' the variance that was left. Each edge is also tested against its reverse.
+#' the past of `a`. It pools the lags: 0 is no influence, and 0.05 means that `a` removes about 5%
+#' of the variance that was left. Each edge is also tested against its reverse.
 #'
 #' Each target is regressed on its own past and on every gene that it is linked to in either
 #' direction, so that the two directions are treated alike. The error of the difference comes from
 #' its spread over the series if there are 6 or more, and otherwise over blocks of time.
 #'
-#' The stronger direction need not be the cause: of two linked regions, the one that is measured with
-#' less noise, or whose blood flow responds sooner, predicts the other better.
+#' The stronger direction need not be the cause: of two linked regions, the one that is measured
+#' with less noise, or whose blood flow responds sooner, predicts the other better.
 #'
 #' @inheritParams model_checks
 #' @param all `TRUE` takes every candidate edge, and not only the selected ones.
@@ -70,8 +70,8 @@ geweke_measures <- function(fit, from, to, call = caller_env()) {
 
 # Rows x regulators: the residual of a regression from granger_loadings_cpp() without each one.
 residuals_without <- function(regression, lags) {
-  terms <- split(seq_along(regression$coefficients), (seq_along(regression$coefficients) - 1) %/% lags)
-  vapply(unname(terms), function(own) {
+  terms <- seq_along(regression$coefficients)
+  vapply(unname(split(terms, (terms - 1) %/% lags)), function(own) {
     own <- own[!is.na(regression$coefficients[own])]
     if (length(own) == 0) {
       return(NA * c(regression$residual))

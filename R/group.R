@@ -15,9 +15,9 @@
 #'   other genes.
 #'
 #' @param fits The result of a fit with `by = "subject"`, or a named list of fits of one engine.
-#' @param formula A model of the subjects, with no left side: `~ 1`, `~ group + age + motion`, or for
-#'   people measured twice `~ condition + factor(person)`. Each term is tested at the average of the
-#'   others.
+#' @param formula A model of the subjects, with no left side: `~ 1`, `~ group + age + motion`, or
+#'   for people measured twice `~ condition + factor(person)`. Each term is tested at the average of
+#'   the others.
 #' @param subjects A data frame with the variables of `formula` and a row for each fit, matched by
 #'   its first column or its row names. A subject with a missing value is left out.
 #' @param test The term of `formula` to test, as a string; `NULL` is the first. `"(Intercept)"` is
@@ -35,11 +35,12 @@
 #'   * `estimate`, `std_error`, `df`, `sign`: the population mean, the second group minus the first,
 #'     or the slope. For a term with several coefficients it is the largest, with no `std_error`.
 #'   * `score`: the p-value as a normal deviate, for ranking.
-#'   * `p_value`, `q_value`, `selected`: the test of the term. `p_value` allows for the choice of lag.
+#'   * `p_value`, `q_value`, `selected`: the test of the term. `p_value` allows for the choice of
+#'     lag.
 #'   * `p_family`, with `permutations`: the p-value corrected for every edge.
 #'   * `q_direct`: among the edges that pass, the q-value of the test that rules out other causes.
-#'   * `between_sd`: the standard deviation of the true effect between subjects, beyond `formula` and
-#'     their own sampling error. `p_between` tests that it is 0.
+#'   * `between_sd`: the standard deviation of the true effect between subjects, beyond `formula`
+#'     and their own sampling error. `p_between` tests that it is 0.
 #'   * `n`: the number of subjects in which the edge could be estimated.
 #' @references
 #' DerSimonian R, Laird N (1986). Meta-analysis in clinical trials. *Controlled Clinical Trials*

@@ -85,7 +85,7 @@ centred_model_matrix <- function(variables, call) {
   unusable <- vapply(variables, function(x) NROW(unique(x)) < 2 || any(x %in% c(-Inf, Inf)), NA)
   if (any(unusable)) {
     stop_copulanet(c(
-      "Each variable of {.arg formula} must be finite, and vary between the subjects that have all.",
+      "Each variable of {.arg formula} must be finite, and vary between the complete subjects.",
       x = "Not so: {some(names(variables)[unusable])}"
     ), "argument", call = call)
   }
@@ -105,7 +105,8 @@ centred_model_matrix <- function(variables, call) {
 is_labels <- function(x) is.factor(x) || is.character(x) || is.logical(x)
 
 tested_columns <- function(columns, labels, test, call) {
-  test <- check_choice(check_string(test, call = call), union(labels, colnames(columns)), "test", call)
+  check_string(test, call = call)
+  check_choice(test, union(labels, colnames(columns)), call = call)
   if (test %in% labels) labels[attr(columns, "assign") + 1] == test else colnames(columns) == test
 }
 
@@ -150,14 +151,13 @@ describe_test <- function(test, others, variables, model) {
   words <- if (model$is_mean) {
     c("the population mean", "positive", "negative")
   } else if (length(levels) == 2) {
-    c(paste0(test, ", ", levels[2], " minus ", levels[1]), paste(c("higher in", "lower in"), levels[2]))
+    contrast <- paste0(test, ", ", levels[2], " minus ", levels[1])
+    c(contrast, paste(c("higher in", "lower in"), levels[2]))
   } else if (ncol(model$term) > 1) {
     c(paste("any effect of", test), paste(c("higher", "lower"), "than the first level"))
   } else {
     c(paste("the slope on", test), paste(c("rises with", "falls with"), test))
   }
-  list(
-    description = paste0(words[1], if (length(others) > 0) paste(", adjusted for", toString(others))),
-    signs = words[-1]
-  )
+  adjusted <- if (length(others) > 0) paste(", adjusted for", toString(others))
+  list(description = paste0(words[1], adjusted), signs = words[-1])
 }

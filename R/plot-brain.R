@@ -102,7 +102,8 @@ edge_arcs <- function(edges, nodes) {
   inset <- (end - start) * pmin(3.2 / Mod(end - start), 0.2)
   arcs <- data.frame(
     x = Re(start + inset), y = Im(start + inset), xend = Re(end - inset), yend = Im(end - inset),
-    arrow = has_arrow(edges), asymmetry = asymmetries(edges), kind = edges$kind, strength = edges$strength
+    arrow = has_arrow(edges), asymmetry = asymmetries(edges), kind = edges$kind,
+    strength = edges$strength
   )
   arcs[start != end, ]
 }

@@ -25,16 +25,16 @@ What needs the reverse is \code{NA} where that is no candidate.
 }
 \description{
 Geweke's measure of \code{a -> b} is the log of the ratio of \code{b}'s residual variances without and with
-the past of \code{a}. It pools the lags: 0 is no influence, and 0.05 means that \code{a} removes about 5\% of
-the variance that was left. Each edge is also tested against its reverse.
+the past of \code{a}. It pools the lags: 0 is no influence, and 0.05 means that \code{a} removes about 5\%
+of the variance that was left. Each edge is also tested against its reverse.
 }
 \details{
 Each target is regressed on its own past and on every gene that it is linked to in either
 direction, so that the two directions are treated alike. The error of the difference comes from
 its spread over the series if there are 6 or more, and otherwise over blocks of time.
 
-The stronger direction need not be the cause: of two linked regions, the one that is measured with
-less noise, or whose blood flow responds sooner, predicts the other better.
+The stronger direction need not be the cause: of two linked regions, the one that is measured
+with less noise, or whose blood flow responds sooner, predicts the other better.
 }
 \examples{
 sim <- simulate_var(n_points = 500, system = "ding", seed = 1)

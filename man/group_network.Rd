@@ -21,9 +21,9 @@ group_network(
 \arguments{
 \item{fits}{The result of a fit with \code{by = "subject"}, or a named list of fits of one engine.}
 
-\item{formula}{A model of the subjects, with no left side: \code{~ 1}, \code{~ group + age + motion}, or for
-people measured twice \code{~ condition + factor(person)}. Each term is tested at the average of the
-others.}
+\item{formula}{A model of the subjects, with no left side: \code{~ 1}, \code{~ group + age + motion}, or
+for people measured twice \code{~ condition + factor(person)}. Each term is tested at the average of
+the others.}
 
 \item{subjects}{A data frame with the variables of \code{formula} and a row for each fit, matched by
 its first column or its row names. A subject with a missing value is left out.}
@@ -52,11 +52,12 @@ A \link{copula_network} of class \code{group_network}. \link[=tidy.copula_networ
 \item \code{estimate}, \code{std_error}, \code{df}, \code{sign}: the population mean, the second group minus the first,
 or the slope. For a term with several coefficients it is the largest, with no \code{std_error}.
 \item \code{score}: the p-value as a normal deviate, for ranking.
-\item \code{p_value}, \code{q_value}, \code{selected}: the test of the term. \code{p_value} allows for the choice of lag.
+\item \code{p_value}, \code{q_value}, \code{selected}: the test of the term. \code{p_value} allows for the choice of
+lag.
 \item \code{p_family}, with \code{permutations}: the p-value corrected for every edge.
 \item \code{q_direct}: among the edges that pass, the q-value of the test that rules out other causes.
-\item \code{between_sd}: the standard deviation of the true effect between subjects, beyond \code{formula} and
-their own sampling error. \code{p_between} tests that it is 0.
+\item \code{between_sd}: the standard deviation of the true effect between subjects, beyond \code{formula}
+and their own sampling error. \code{p_between} tests that it is 0.
 \item \code{n}: the number of subjects in which the edge could be estimated.
 }
 }

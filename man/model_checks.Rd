@@ -27,8 +27,9 @@ A tibble, after a column \code{group} for a list.
 \code{finding} in words. With \code{by_target}, a row for each \code{target}, with \code{r_squared}, its largest
 residual \code{autocorrelation}, the \code{lag} of that, and the Ljung-Box \code{p_value}.
 \item \code{lag_table()}: a row for each number of \code{lags}, all fitted to the same transitions. \code{aic} and
-\code{bic} are summed over the targets and given above their least, so 0 is best. \code{r_squared} is the
-median, \code{n_not_white} counts the targets that fail that check, and \code{used} marks the fit's order.
+\code{bic} are summed over the targets and given above their least, so 0 is best. \code{r_squared} is
+the median, \code{n_not_white} counts the targets that fail that check, and \code{used} marks the fit's
+order.
 }
 }
 \description{
@@ -47,9 +48,9 @@ fail at any order.
 \item \strong{Stability}: a disturbance should fade. The value is the share of it that is left after each
 step in the long run (the spectral radius). It fails if more than 1\% would outlast the data.
 Remove trends, or take differences.
-\item \strong{Variance explained}: the median adjusted R-squared. It fails above 0.99, where the series are
-too smooth to tell causes apart, and when the past explains nothing, as when samples are too far
-apart in time.
+\item \strong{Variance explained}: the median adjusted R-squared. It fails above 0.99, where the series
+are too smooth to tell causes apart, and when the past explains nothing, as when samples are
+too far apart in time.
 }
 }
 

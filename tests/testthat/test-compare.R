@@ -118,7 +118,8 @@ test_that("groups of subjects who differ among themselves do not differ", {
   withr::local_seed(1)
   runs <- replicate(12, {
     fits <- fit_groups(varying_study(rnorm(12, 0.6, 0.5), 400, 3), batch = "subject")
-    vapply(c("auto", "samples"), function(units) nrow(tidy(compare_networks(fits, units = units))), 1)
+    n_differing <- function(units) nrow(tidy(compare_networks(fits, units = units)))
+    vapply(c("auto", "samples"), n_differing, 1)
   })
   expect_lte(sum(runs["auto", ] > 0), 1)
   expect_gte(sum(runs["samples", ] > 0), 5)
@@ -132,7 +133,8 @@ test_that("with series as units, the error is that of a t-test of their own coef
   own <- vapply(fit_subjects(study), function(fit) edge_effects(fit, "G1", "G2")$estimate[1], 1)
   oracle <- t.test(own[c(FALSE, TRUE)], own[c(TRUE, FALSE)])
   # One regression of all series is not quite the mean of theirs.
-  expect_equal(with(tidy(change), c(difference_low, difference_high)), c(oracle$conf.int), tolerance = 0.03)
+  interval <- with(tidy(change), c(difference_low, difference_high))
+  expect_equal(interval, c(oracle$conf.int), tolerance = 0.03)
   expect_output(print(change), "patient minus control.*units are the batches: 8 and 8")
   expect_equal(compare_networks(fits[[1]], fits[[2]]), change)
   expect_output(print(compare_networks(fits, units = "series")), "units are the series")
@@ -152,7 +154,9 @@ test_that("one subject is held against the spread of the others", {
 test_that("the units' error of a CDD pair is the spread of their correlations", {
   withr::local_seed(4)
   slopes <- rnorm(10, 0.3, 0.2)
-  study <- study_of(10, function(k) transform(independent_series(200, 2, 0), G2 = G2 + slopes[k] * G1))
+  study <- study_of(10, function(k) {
+    transform(independent_series(200, 2, 0), G2 = G2 + slopes[k] * G1)
+  })
   fit <- cdd_network(study[-2], batch = "subject", threads = 1)
   score <- function(x) qnorm(rank(x) / 201)
   r <- vapply(split(study, study$subject), function(one) cor(score(one$G1), score(one$G2)), 1)

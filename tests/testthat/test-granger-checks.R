@@ -26,15 +26,18 @@ test_that("stability takes in the loops between genes", {
   for (t in 2:500) values[t, ] <- values[t, ] + step %*% values[t - 1, ]
   now <- scale(values)
   oracle <- max(Mod(eigen(coef(lm(now[-1, ] ~ now[-500, ]))[-1, ])$values))
-  expect_equal(model_checks(plain_fit(as.data.frame(values), lags = 1))$value[2], oracle, tolerance = 0.005)
+  checks <- model_checks(plain_fit(as.data.frame(values), lags = 1))
+  expect_equal(checks$value[2], oracle, tolerance = 0.005)
 })
 
 test_that("each failure shows in print()", {
   withr::local_seed(3)
-  printed <- function(values, ...) paste(trimws(capture.output(plain_fit(values, ...))), collapse = " ")
-  expect_match(printed(independent_series(400, 3, c(0, 0, 0.6))), "3 of 3 targets are autocorrelated")
+  printed <- function(values) paste(trimws(capture.output(plain_fit(values))), collapse = " ")
+  expect_match(printed(independent_series(400, 3, c(0, 0, 0.6))), "3 of 3 targets are auto")
   expect_match(printed(independent_series(300, 3, 1.01)), "does not fade")
   expect_match(printed(independent_series(300, 3, 0)), "no more than chance")
+  white <- fit_subjects(varying_study(c(0, 0)))
+  expect_match(list_remarks(white), "variance explained fails in 2 of the 2 fits")
   expect_error(model_checks(toy_cdd()), class = "copulanet_error_argument")
 })
 

@@ -12,7 +12,7 @@ test_that("equally precise subjects give the one-sample, Welch and paired t stat
   subjects <- data.frame(id = 1:12, uneven = rep(c("a", "b"), c(4, 8)), visit = rep(1:2, each = 6))
   welch <- t.test(y[5:12], y[1:4])
   ours <- test_of(y, same, ~uneven, subjects)
-  expect_equal(c(ours$estimate, ours$std_error), c(-diff(welch$estimate), welch$stderr), ignore_attr = TRUE)
+  expect_equal(c(ours$estimate, ours$std_error), c(-diff(unname(welch$estimate)), welch$stderr))
   subjects$person <- rep(1:6, 2)
   paired <- test_of(y, same, ~ visit + factor(person), subjects)
   expect_equal(exp(paired$log_p), t.test(y[7:12], y[1:6], paired = TRUE)$p.value)
@@ -45,7 +45,7 @@ test_that("the tests hold their level when the small group varies more, and with
   withr::local_seed(3)
   subjects <- data.frame(id = 1:40, two = rep(c("a", "b"), c(10, 30)), three = gl(3, 1, 40))
   spread <- rep(rep(c(2, 1), c(10, 30)), each = 4000)
-  effects <- list(estimate = matrix(rnorm(160000) * spread, 4000), std_error = matrix(0.5, 4000, 40))
+  effects <- lapply(list(estimate = rnorm(160000) * spread, std_error = 0.5), matrix, 4000, 40)
   for (formula in c(~two, ~three)) {
     model <- subject_model(as.character(1:40), formula, subjects, NULL, NULL)
     # Student's test would reject 15% on `two`. The Monte Carlo error is 0.35%.
@@ -85,11 +85,12 @@ test_that("every regulator is fitted beside the given ones, as by lm()", {
   oracle <- function(genes) coef(summary(lm(response(values, "G2") ~ two_lags(values, genes))))
   both <- rbind(oracle(c("G2", "G1"))[4:5, 1:2], NA, NA, oracle(c("G2", "G1", "G3"))[6:7, 1:2])
   # The design is held in single precision, and a gene with a gap has a spread of its own.
-  expect_equal(cbind(ours$estimate, ours$std_error)[1:6, ], both, tolerance = 1e-3, ignore_attr = TRUE)
+  expect_equal(cbind(ours$estimate, ours$std_error)[1:6, ], unname(both), tolerance = 1e-3)
   scores <- unname(cor(na.omit(values)))
   partial <- function(genes) -cov2cor(solve(scores[genes, genes]))[1, 2]
   expect_equal(
-    correlations_given(scores[, c(1, 3, 2)], c(1, 3))[c(1, 4)], c(partial(1:3), partial(c(2, 4, 1, 3))),
+    correlations_given(scores[, c(1, 3, 2)], c(1, 3))[c(1, 4)],
+    c(partial(1:3), partial(c(2, 4, 1, 3))),
     tolerance = 1e-4
   )
 })
@@ -134,7 +135,8 @@ test_that("a group difference is found however the subjects are listed, also by 
   fits <- fit_subjects(varying_study(rep(c(0.1, 0.6), each = 8) + rnorm(16, 0, 0.05)))
   subjects <- cbind(two_groups(16), age = rnorm(16))
   change <- group_network(fits, ~ group + age, subjects, threads = 1)
-  expect_equal(as.list(tidy(change)[c("from", "to", "sign")]), list(from = "G1", to = "G2", sign = 1L))
+  expect_equal(edge_names(change), "G1 G2")
+  expect_equal(tidy(change)$sign, 1)
   expect_output(print(change), "group, b minus a, adjusted for age")
   shuffled <- subjects[sample(16), ]
   by_rows <- data.frame(shuffled[-1], row.names = shuffled$subject)
@@ -161,7 +163,8 @@ test_that("a CDD population joins neither the ends of a chain nor two causes of 
   study$G2[study$subject == "s01"] <- 0
   fits <- suppressWarnings(cdd_network(study[-2], by = "subject", threads = 1))
   group <- group_network(fits, fdr = 0.01, threads = 1)
-  expect_setequal(with(tidy(group), paste(pmin(from, to), pmax(from, to))), c("G1 G3", "G2 G3", "G3 G4"))
+  pairs <- with(tidy(group), paste(pmin(from, to), pmax(from, to)))
+  expect_setequal(pairs, c("G1 G3", "G2 G3", "G3 G4"))
   expect_equal(group$edges$n, 8 - (group$edges$from == "G2" | group$edges$to == "G2"))
   expect_output(print(group), "G3 -- G4|G4 -- G3")
 })
@@ -170,7 +173,9 @@ test_that("a model that the subjects cannot test is refused, with its cause", {
   withr::local_seed(10)
   fits <- fit_subjects(varying_study(rep(0, 4), 30))
   subjects <- cbind(two_groups(4), lone = c("x", "y", "y", "y"), site = 1, ward = c(1, 1, 2, 2))
-  refused <- function(pattern, ...) expect_error(group_network(...), pattern, class = "copulanet_error")
+  refused <- function(pattern, ...) {
+    expect_error(group_network(...), pattern, class = "copulanet_error")
+  }
   refused("several subjects", fits[[1]])
   refused("one engine", list(a = fits[[1]], b = toy_cdd()))
   refused("Not found.*age", fits, ~age, subjects)
