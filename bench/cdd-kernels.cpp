@@ -6,7 +6,6 @@
 
 #include "../bench/best-rate.h"
 #include "core/evidence/direction/kernels.h"
-#include "core/math/isa.cpp"
 
 #define COPULANET_KERNELS "../bench/cdd-kernels.h"
 #include "core/math/for_each_isa.h"

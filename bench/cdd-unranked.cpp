@@ -6,16 +6,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/evidence/direction/diagnostics.cpp"
-#include "core/evidence/direction/kernels.cpp"
 #include "core/evidence/direction/pair_ranks.cpp"
-#include "core/evidence/direction/quadrature.cpp"
-#include "core/evidence/direction/regression.cpp"
-#include "core/evidence/direction/sampler.cpp"
-#include "core/math/arrays.cpp"
-#include "core/math/isa.cpp"
-#include "core/math/order.cpp"
+#include "core/evidence/direction/sampler.h"
 
+using namespace copulanet;
 using namespace copulanet::cdd;
 
 // Each value is a block and a level of its own.

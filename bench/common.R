@@ -39,9 +39,12 @@ wanted <- function(part) {
   length(parts) == 0 || part %in% parts
 }
 
-# An environment with the functions of a C++ file, which may include sources of the package's core.
+# An environment with the functions of a C++ file, which may call the installed package's core.
 compile <- function(path) {
-  withr::local_envvar(PKG_CPPFLAGS = paste0("-w -I", normalizePath("src")))
+  withr::local_envvar(
+    PKG_CPPFLAGS = paste0("-w -I", normalizePath("src")),
+    PKG_LIBS = getLoadedDLLs()$copulanet[["path"]]
+  )
   functions <- new.env()
   Rcpp::sourceCpp(path, env = functions)
   functions

@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "../bench/best-rate.h"
-#include "core/math/isa.cpp"
-#include "core/regression/descent.cpp"
+#include "core/regression/descent.h"
 
 using namespace copulanet;
 
