@@ -89,7 +89,7 @@ with_regulators_in_rows <- function(prior, data, call) {
   columns <- count(colnames(prior), "targets")
   turned <- count(colnames(prior), "regulators") * count(rownames(prior), "targets")
   if (turned > rows * columns) {
-    inform_copulanet("The regulators of {.arg prior} are in its columns, so it was turned.", "input")
+    inform_copulanet("{.arg prior} has its regulators in columns, so it was turned.", "input")
     return(t(as.matrix(prior[rownames(prior) %in% data$genes, , drop = FALSE])))
   }
   if (turned > 0 && turned == rows * columns && rows > columns) {

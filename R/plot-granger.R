@@ -1,17 +1,9 @@
 # The best edge that has the given ends, either of which may be NULL.
 chosen_edge <- function(fit, regulator = NULL, target = NULL) {
   edges <- fit$edges
-  row <- which.max(edges$from == (regulator %||% edges$from) & edges$to == (target %||% edges$to))
+  fits <- edges$from == (regulator %||% edges$from) & edges$to == (target %||% edges$to)
+  row <- utils::head(which(fits), 1)
   list(from = regulator %||% edges$from[row], to = target %||% edges$to[row])
-}
-
-# The first `n` series, as a factor to facet by.
-first_series <- function(table, n) {
-  series <- unique(table$series)
-  table <- table[table$series %in% utils::head(series, n), ]
-  table$series <- factor(table$series, utils::head(series, n))
-  note <- if (length(series) > n) paste("the first", n, "of", length(series), "series")
-  structure(table, note = note)
 }
 
 granger_series <- function(fit, genes) {
@@ -20,38 +12,85 @@ granger_series <- function(fit, genes) {
   data.frame(gene, series = frame$series, time = frame$time, value = c(named_scores(frame, genes)))
 }
 
-plot_series <- function(fit, n = 6, regulator = NULL, target = NULL) {
+plot_series <- function(fit, n = 3, regulator = NULL, target = NULL) {
   edge <- chosen_edge(fit, regulator, target)
   genes <- unique(c(edge$from, edge$to))
-  values <- first_series(granger_series(fit, genes), n)
+  if (length(edge$from) == 0 || length(edge$to) == 0) {
+    return(empty_plot("No such pair could be tested."))
+  }
+  values <- granger_series(fit, genes)
+  series <- utils::head(unique(values$series), n)
+  values <- values[values$series %in% series, ]
   labels <- paste(genes, c("(regulator)", "(target)")[seq_along(genes)])
   values$gene <- labels[match(values$gene, genes)]
-  panels <- ggplot2::facet_wrap("series", scales = "free_x", labeller = "label_both")
-  short <- nrow(values) <= 100 * nlevels(values$series)
-  new_plot(values, aes(.data$time, .data$value, colour = .data$gene)) +
-    ggplot2::geom_line(na.rm = TRUE) +
-    (if (short) ggplot2::geom_point(size = 0.9, na.rm = TRUE)) +
-    (if (fit$n_series > 1) panels) +
-    ggplot2::scale_x_continuous(breaks = pretty) +
+  found <- take_edges(fit$edges, which(fit$edges$from == edge$from & fit$edges$to == edge$to))
+  titles <- if (fit$n_series > 1) paste("Level against time, series", series)
+  titles <- c(titles %||% "Level against time", lag_title(found))
+  values$panel <- factor(titles[match(values$series, series)], titles)
+  short <- nrow(values) <= 100 * length(series)
+  new_plot(values, aes(.data$time, .data$value)) +
+    ggplot2::geom_line(aes(colour = .data$gene), na.rm = TRUE) +
+    (if (short) ggplot2::geom_point(aes(colour = .data$gene), size = 0.9, na.rm = TRUE)) +
+    (if (length(found$lag) == 1) lag_layers(fit, found, factor(titles, titles)[length(titles)])) +
+    ggplot2::facet_wrap("panel", scales = "free", ncol = 2) +
+    ggplot2::scale_x_continuous(NULL, breaks = pretty) +
     scale_levels(labels) +
     ggplot2::labs(
-      x = "time", y = "level, as modelled",
-      subtitle = paste(c(edge_verdict(fit, edge), attr(values, "note")), collapse = "; ")
+      y = "level, as modelled", subtitle = edge_verdict(edge, found),
+      caption = series_caption(length(series), fit$n_series)
     )
 }
 
-edge_verdict <- function(fit, edge) {
-  row <- which(fit$edges$from == edge$from & fit$edges$to == edge$to)
-  found <- lapply(fit$edges, `[`, row)
+lag_title <- function(found) {
+  sprintf("Target against regulator, %s earlier", vapply(found$lag, counted, "", "step"))
+}
+
+series_caption <- function(shown, n_series) {
+  paste0(
+    "Last panel: the target less what its own past and its other regulators explain.",
+    if (shown < n_series) sprintf("\nIt holds all %d series; the others show %d.", n_series, shown)
+  )
+}
+
+# A partial residual plot: what the regression leaves of the target, with the edge's own term put
+# back if the regression holds it.
+lag_layers <- function(fit, found, panel) {
+  residual <- granger_residuals(fit, found$to)$residual
+  rows <- which(!is.na(residual))
+  earlier <- c(named_scores(granger_model(fit)$frame, found$from))[rows - found$lag]
+  term <- if (found$selected) found$estimate * earlier else 0
+  points <- stats::na.omit(data.frame(time = earlier, value = residual[rows] + term))
+  if (nrow(points) < 2) {
+    return(NULL)
+  }
+  points$panel <- panel
+  shown <- thin_rows(points)
+  list(
+    ggplot2::geom_point(
+      data = shown, colour = "grey30", size = 0.9, alpha = min(0.8, 8 / sqrt(nrow(shown)))
+    ),
+    ggplot2::geom_smooth(
+      data = points, method = "lm", formula = y ~ x, se = FALSE, colour = "black", linewidth = 0.7
+    )
+  )
+}
+
+edge_verdict <- function(edge, found) {
   paste0(
     edge$from, " -> ", edge$to, if (!isTRUE(found$selected)) ", not selected",
-    sprintf(": lag %d, q = %.2g", found$lag, found$q_value)
+    sprintf(
+      "\n%s at lag %d (estimate %.2f, q = %.2g)", ifelse(found$sign < 0, "Negative", "Positive"),
+      found$lag, found$estimate, found$q_value
+    )
   )
 }
 
 plot_residuals <- function(fit, target = NULL) {
   target <- chosen_edge(fit, target = target)$to
-  rows <- granger_residuals(fit, target)
+  rows <- if (length(target) == 1) granger_residuals(fit, target)
+  if (sum(!is.na(rows$residual)) < 2) {
+    return(empty_plot("No residuals: too few values were observed to fit the target."))
+  }
   used <- thin_rows(rows[!is.na(rows$residual), ])
   normal <- stats::qqnorm(used$residual, plot.it = FALSE)$x
   memory <- residual_autocorrelation(rows)
@@ -108,7 +147,13 @@ granger_target_path <- function(fit, target) {
 
 plot_target_path <- function(fit, n = 6, target = NULL) {
   target <- chosen_edge(fit, target = target)$to
+  if (length(target) == 0) {
+    return(empty_plot("No pair could be tested."))
+  }
   path <- granger_target_path(fit, target)
+  if (nrow(path$coefficients) == 0) {
+    return(draw_path(path$coefficients, target, n))
+  }
   line <- "where the selected regulators have entered"
   if (uses_paths(fit$settings)) line <- "the chosen penalty"
   draw_path(path$coefficients, target, n) +
@@ -142,6 +187,9 @@ autoplot.granger_path <- function(object, target = NULL, ..., n = 6) {
 }
 
 draw_path <- function(coefficients, target, n) {
+  if (nrow(coefficients) == 0) {
+    return(empty_plot(paste0("No term enters the path of ", target, ".")))
+  }
   lines <- path_lines(coefficients)
   terms <- unique(lines$term[order(-abs(lines$estimate))])
   named <- utils::head(terms, n)

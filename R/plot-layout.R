@@ -1,14 +1,16 @@
 # Where the nodes of a graph go: a data frame with `gene`, `x` and `y`.
 
-# Stress majorisation, which gives the same picture of a fit each time. The page is wider than it is
-# high, and more so where the labels are long.
+# Stress majorisation, which gives the same picture of a fit each time. Where the labels are long,
+# fewer components stand side by side. The result is stretched, up to threefold, to fill a page.
 layout_graph <- function(edges, genes) {
   graph <- igraph::graph_from_data_frame(edges[c("from", "to")], FALSE, data.frame(genes))
-  spread <- max(1.25, label_width(genes) / 9)
+  width <- 1.5 * sqrt(length(genes) * min(1, 6 / label_width(genes)))
   points <- withr::with_preserve_seed(
-    graphlayouts::layout_with_stress(igraph::simplify(graph), bbox = 2 * sqrt(length(genes)))
+    graphlayouts::layout_with_stress(igraph::simplify(graph), bbox = width)
   )
-  data.frame(gene = genes, x = spread * points[, 1], y = points[, 2])
+  spans <- pmax(apply(points, 2, function(axis) diff(range(axis))), 1)
+  stretch <- min(max(1.6 * spans[2] / spans[1], 1 / 3), 3)
+  data.frame(gene = genes, x = stretch * points[, 1], y = points[, 2])
 }
 
 label_width <- function(genes) stats::median(nchar(genes, "width"))

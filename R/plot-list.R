@@ -3,18 +3,23 @@
 plot.copula_network_list <- function(x, ...) autoplot(x, ...)
 
 #' @rdname copula_network_list
-#' @param type `"graph"` draws each group on one shared layout, and is the default for up to six
-#'   groups. `"heatmap"` shows the share of the groups that select each edge.
+#' @param type What to draw. The default is the first of these that suits the size of the list.
+#'   * `"graph"`: each group on one shared layout; for up to 4 groups of up to 20 genes.
+#'   * `"edges"`: the best edges of each group, with their signed scores in every group; for up to
+#'     20 groups.
+#'   * `"heatmap"`: the share of the groups that select each edge.
 #' @inheritParams plot.copula_network
 #' @method autoplot copula_network_list
 #' @export
 autoplot.copula_network_list <- function(object, type = NULL, ..., n = NULL, focus = NULL,
                                          coordinates = NULL) {
   check_no_dots(...)
+  roles <- pooled_roles(object)
+  small <- !is.null(coordinates) || (length(object) <= 4 && length(roles$genes) <= 20)
   draw_plot(
-    object, list(graph = plot_group_graphs, heatmap = plot_group_shares),
-    type %||% if (length(object) <= 6) "graph" else "heatmap",
-    list(n = n, focus = focus, coordinates = coordinates), pooled_roles(object)
+    object, list(graph = plot_group_graphs, edges = plot_group_edges, heatmap = plot_group_shares),
+    type %||% if (small) "graph" else if (length(object) <= 20) "edges" else "heatmap",
+    list(n = n, focus = focus, coordinates = coordinates), roles
   )
 }
 
@@ -23,16 +28,48 @@ pooled_roles <- function(fits) {
   lapply(roles, function(role) unique(unlist(lapply(fits, `[[`, role), use.names = FALSE)))
 }
 
-plot_group_graphs <- function(fits, n = max(10, 75 %/% length(fits)), focus = NULL,
+plot_group_graphs <- function(fits, n = max(10, 60 %/% length(fits)), focus = NULL,
                               coordinates = NULL) {
-  shown <- lapply(fits, shown_edges, n, focus, neighbours = TRUE)
-  counts <- sub(";.*", "", vapply(shown, attr, "", "subtitle"))
+  shown <- lapply(fits, graph_edges, n, focus)
+  counts <- sub("[;:].*", "", vapply(shown, attr, "", "subtitle"))
   edges <- stack_groups(shown, identity)
   edges$group <- factor(edges$group, names(fits), paste0(names(fits), ": ", tolower(counts)))
-  nodes <- graph_nodes(edges, pooled_roles(fits)$genes, focus, coordinates)
+  nodes <- graph_nodes(edges, pooled_roles(fits), focus, coordinates)
   across <- ceiling(sqrt(length(fits)))
   draw_graph(edges, nodes, sign_levels(fits[[1]]), across) +
     ggplot2::facet_wrap(ggplot2::vars(.data$group), ncol = across, drop = FALSE)
+}
+
+# A row for each edge and a column for each group. An edge that a group did not select still shows
+# its score there: missing the cut is no sign of a difference.
+plot_group_edges <- function(fits, n = 30, focus = NULL) {
+  genes <- pooled_roles(fits)$genes
+  key <- function(edges) {
+    edge_keys(lapply(edges[c("from", "to")], match, genes), network_kind(fits[[1]])$directed)
+  }
+  best <- lapply(fits, graph_edges, n, focus)
+  in_turn <- order(unlist(lapply(best, function(edges) seq_len(nrow(edges)))))
+  edges <- stack_groups(best, identity)[in_turn, ]
+  edges <- edges[order(!edges$selected), ]
+  edges <- utils::head(edges[!duplicated(key(edges)), ], n)
+  if (nrow(edges) == 0) {
+    return(empty_plot("No group holds such an edge."))
+  }
+  edges <- edges[order(match(edges$from, edges$from)), ]
+  labels <- paste(edges$from, ifelse(has_arrow(edges), "->", "--"), edges$to)
+  cells <- stack_groups(fits, function(fit) {
+    rows <- match(key(edges), key(fit$edges))
+    list2DF(c(list(from = labels), take_edges(fit$edges[c("score", "sign", "selected")], rows)))
+  })
+  cells <- cells[!is.na(cells$score), ]
+  cells[c("to", "value")] <- list(cells$group, signed_scores(cells))
+  heatmap_tiles(cells, labels, names(fits), titles = list(NULL, NULL)) +
+    signed_score_layers(cells, size = 1.5) +
+    ggplot2::theme(axis.text.x = ggplot2::element_text(angle = 30, hjust = 1, vjust = 1)) +
+    ggplot2::labs(subtitle = paste0(
+      "The best edges of each group; dots mark where they are selected.\n",
+      "Scores grow with the size of a group: compare_networks() tests a difference."
+    ))
 }
 
 plot_group_shares <- function(fits, n = 40) {

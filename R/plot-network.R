@@ -6,7 +6,8 @@
 #' @param x,object A [copula_network], or the result of [compare_networks()].
 #' @param type What to draw.
 #'   * `"graph"`: arrows for direction, plain lines for pairs without one, colour for sign. An
-#'     open chevron halfway along an edge shows which way an asymmetry points.
+#'     open chevron halfway along an edge shows which way an asymmetry points. Regulators are dark
+#'     squares. While other genes have edges to show, no hub takes more than an eighth of them.
 #'   * `"heatmap"`: the signed scores among the best connected genes, with a dot on each edge.
 #'   * `"hubs"`: the regulators with most targets.
 #'   * `"intervals"`: the estimates of the best edges, with their intervals.
@@ -14,14 +15,15 @@
 #'     It needs `coordinates`. Many long names are replaced by numbers, with a key.
 #'
 #'   For a Granger network also:
-#'   * `"series"`: a regulator and its target over time.
+#'   * `"series"`: a regulator and its target over time, and the target against the regulator's
+#'     earlier level, which is what the test sees.
 #'   * `"path"`: a target's coefficients along the elastic-net path, and the chosen penalty.
 #'     For the rules that choose none, the line marks where the selected regulators have entered.
 #'   * `"residuals"`: a target's residuals over time, against the fit, against normal quantiles,
 #'     and their autocorrelation.
 #' @param ... For `plot()`, passed on to `autoplot()`, where it must be empty.
-#' @param n The most edges to draw in a graph (75), in a brain (30) or among intervals (20), genes on each side of a
-#'   heat map (40), or hubs (20). At most 1,000.
+#' @param n The most edges to draw in a graph (50), in a brain (30) or among intervals (20), genes
+#'   on each side of a heat map (40), hubs (20) or series (3). At most 1,000.
 #' @param focus Gene names: draw only their edges, and in a graph the edges among their neighbours.
 #' @param coordinates For a graph, the position of each gene or region: a matrix
 #'   or data frame with two numeric columns, or with columns whose names start with `x` and `y`.
@@ -119,24 +121,37 @@ plot_heatmap <- function(fit, n = 40, focus = NULL) {
   genes <- hub_table(best)$gene
   if (is.null(focus)) genes <- union(genes, fit$genes)
   rows <- utils::head(intersect(genes, fit$regulators), n)
-  leading <- ordered_edges(best)
+  leading <- ordered_edges(best[union(spread_over_hubs(best, n), seq_len(nrow(best))), ])
   columns <- intersect(c(leading$to[leading$from %in% rows], genes), fit$targets)
   columns <- intersect(genes, utils::head(columns, n))
   near <- which(fit$edges$from %in% c(rows, columns))
   cells <- ordered_edges(list2DF(lapply(fit$edges, `[`, near)))
   cells <- cells[cells$from %in% rows & cells$to %in% columns, ]
-  cells$value <- cells$score * replace(cells$sign, cells$sign == 0, NA)
+  if (nrow(cells) == 0) {
+    genes <- first_few(focus %||% fit$genes)
+    return(empty_plot(paste0("The fit holds no candidate edge of ", genes, ".")))
+  }
+  cells$value <- signed_scores(cells)
   heatmap_tiles(cells, rows, columns) +
-    ggplot2::geom_point(data = cells[cells$selected, ], size = min(2, 30 / length(columns))) +
-    ggplot2::scale_fill_gradient2(
-      "signed score",
-      low = COOL, high = WARM, na.value = PALETTE[3],
-      limits = c(-1, 1) * max(abs(cells$value), 1e-9, na.rm = TRUE)
-    ) +
+    signed_score_layers(cells, size = min(2, 30 / length(columns))) +
     ggplot2::labs(subtitle = paste0(
       heatmap_extent(rows, columns, fit), "; ",
       if (any(cells$selected)) "dots mark selected edges" else "no edge is selected"
     ))
+}
+
+signed_scores <- function(edges) edges$score * replace(edges$sign, edges$sign == 0, NA)
+
+signed_score_layers <- function(cells, size) {
+  list(
+    ggplot2::geom_point(data = cells[cells$selected, ], size = size),
+    ggplot2::scale_fill_gradient2(
+      "signed score",
+      low = COOL, high = WARM, na.value = PALETTE[3],
+      limits = c(-1, 1) * max(abs(cells$value), 1e-9, na.rm = TRUE)
+    ),
+    if (anyNA(cells$value)) ggplot2::labs(caption = "Green: rises and falls, and so has no sign.")
+  )
 }
 
 heatmap_extent <- function(rows, columns, roles) {
@@ -146,12 +161,12 @@ heatmap_extent <- function(rows, columns, roles) {
   paste0(part(rows, roles$regulators, "regulator"), ", ", part(columns, roles$targets, "target"))
 }
 
-heatmap_tiles <- function(cells, rows, columns) {
+heatmap_tiles <- function(cells, rows, columns, titles = list("regulator", "target")) {
   size <- min(9, 240 / max(length(rows), length(columns)))
   new_plot(cells, aes(.data$to, .data$from)) +
     ggplot2::geom_tile(aes(fill = .data$value)) +
-    ggplot2::scale_x_discrete("target", limits = columns, expand = c(0, 0.5)) +
-    ggplot2::scale_y_discrete("regulator", limits = rev(rows), expand = c(0, 0.5)) +
+    ggplot2::scale_x_discrete(titles[[2]], limits = columns, expand = c(0, 0.5)) +
+    ggplot2::scale_y_discrete(titles[[1]], limits = rev(rows), expand = c(0, 0.5)) +
     ggplot2::theme(
       axis.text = ggplot2::element_text(size = size),
       axis.text.x = ggplot2::element_text(angle = 90, hjust = 1, vjust = 0.5),

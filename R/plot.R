@@ -20,6 +20,10 @@ theme_copulanet <- function() {
 
 new_plot <- function(data, mapping) ggplot2::ggplot(data, mapping) + theme_copulanet()
 
+empty_plot <- function(reason) {
+  new_plot(NULL, aes()) + ggplot2::labs(subtitle = paste("Nothing to draw.", reason))
+}
+
 # A colour for each level, in order; the legend shows those that are drawn.
 scale_levels <- function(levels, aesthetics = "colour", colours = PALETTE, title = NULL) {
   values <- stats::setNames(rep_len(colours, length(levels)), levels)

@@ -48,12 +48,54 @@ test_that("a large network is cut to its best edges, or to a neighbourhood", {
   edges <- simulate_var(2000, 1, seed = 1)$truth[1:3]
   edges$score <- seq_len(nrow(edges))
   fit <- toy_network(edges, paste0("G", 1:2000))
-  expect_equal(nrow(drawn(plot(fit), "GeomSegment")[[2]]), 75)
-  expect_equal(plot(fit)$labels$subtitle, "The best 75 of 4,000 edges")
+  expect_equal(nrow(drawn(plot(fit), "GeomSegment")[[2]]), 50)
+  expect_equal(plot(fit)$labels$subtitle, "The best 50 of 4,000 edges")
   near <- edges[edges$from == "G7" | edges$to == "G7", ]
   expect_setequal(plot(fit, focus = "G7")$data$gene, c(near$from, near$to))
   expect_equal(max(drawn(plot(fit, "hubs"), "GeomCol")[[1]]$xmax), max(table(edges$from)))
   expect_lte(length(unique(plot(fit, "heatmap", n = 15)$data$to)), 15)
+})
+
+test_that("a graph shares its edges among hubs, marks them, and counts the names it leaves out", {
+  edges <- data.frame(from = rep(c("A", "B", "C"), c(200, 100, 4)), to = paste0("t", 1:304))
+  edges$score <- 304:1
+  fit <- toy_network(edges, c("A", "B", "C", edges$to))
+  expect_equal(c(table(graph_edges(fit, 50, NULL)$from)), c(A = 23, B = 23, C = 4))
+  plot <- plot(fit)
+  expect_equal(plot$labels$subtitle, "50 of 304 edges: the best of each hub")
+  expect_setequal(drawn(plot, "GeomTextRepel")[[1]]$label, plot$data$gene)
+  expect_null(plot$labels$caption)
+  expect_equal(plot$data$gene[drawn(plot, "GeomPoint")[[1]]$shape == 22], c("A", "B", "C"))
+  expect_match(plot(fit, n = 200)$labels$caption, "70 of 203 names")
+})
+
+test_that("a plot with nothing to draw says why", {
+  withr::local_pdf(NULL)
+  table <- simulate_var(3, 30, 2, seed = 1)$data
+  table$G3[table$time > 2] <- NA
+  fit_with <- function(engine) {
+    suppressWarnings(engine(table, "time", "series", regulators = c("G1", "G2"), threads = 1))
+  }
+  fit <- fit_with(granger_network)
+  path <- fit_with(granger_path)
+  plots <- list(
+    plot(fit, "path", target = "G3"), plot(fit, "residuals", target = "G3"),
+    plot(fit, "series", target = "G3"), plot(fit, "heatmap", focus = "G3"),
+    plot(path, target = "G3")
+  )
+  for (plot in plots) {
+    expect_match(plot$labels$subtitle, "^Nothing to draw")
+    expect_silent(print(plot))
+  }
+})
+
+test_that("a series plot shows the edge's sign and its lagged relation", {
+  truth <- data.frame(from = "G1", to = "G2", lag = 2, coefficient = -0.6)
+  fit <- fit_series(simulate_var(3, 300, network = truth, seed = 1))
+  plot <- plot(fit, "series")
+  expect_match(plot$labels$subtitle, "G1 -> G2\nNegative at lag 2")
+  line <- drawn(plot, "GeomSmooth")[[1]]
+  expect_equal(diff(line$y[1:2]) / diff(line$x[1:2]), tidy(fit)$estimate[1], tolerance = 0.05)
 })
 
 test_that("a heat map holds the signed scores", {
@@ -70,6 +112,10 @@ test_that("a list of fits shares one layout, or counts its edges", {
   segments <- drawn(plot(fits), "GeomSegment")
   expect_equal(lapply(segments, function(layer) as.integer(layer$PANEL)), list(1L, 1:2))
   expect_equal(segments[[2]]$x[1], segments[[2]]$x[2])
+  cells <- plot(fits, "edges")$data
+  expect_equal(cells$from, rep(c("a -> b", "c -- a"), 2))
+  expect_equal(cells$value, c(6, -4, 6, -4))
+  expect_equal(cells$selected, c(TRUE, TRUE, TRUE, FALSE))
   cells <- plot(fits, "heatmap")$data
   expect_equal(cells$value[cells$from == "a"], c(1, 0.5, 0))
 })
