@@ -40,7 +40,8 @@ hub_table <- function(edges) {
 #'
 #' A pair without an arrow appears both ways, also when it is asymmetric.
 #'
-#' @param fit A [copula_network].
+#' @param fit A [copula_network], or the list that `by` gives. Then `link_list()` adds a last column
+#'   `group`, and `regulons()` gives one list for each group.
 #' @param format The column names: `"scenic"` (`TF`, `Target`, `weight`), `"pyscenic"` (`TF`,
 #'   `target`, `importance`) or `"genie3"` (`regulatoryGene`, `targetGene`, `weight`).
 #' @param all `TRUE` adds the candidates that were not selected.
@@ -65,6 +66,10 @@ link_list <- function(fit, format = c("scenic", "pyscenic", "genie3"), ..., all 
     genie3 = c("regulatoryGene", "targetGene", "weight")
   )
   format <- check_choice(format, names(columns))
+  if (inherits(fit, "copula_network_list")) {
+    links <- stack_groups(fit, link_list, format, all = all, marks = marks)
+    return(as.data.frame(links[c(names(links)[-1], "group")]))
+  }
   links <- ranked_links(check_network(fit), check_flag(all), check_flag(marks))
   links <- links[c("from", "to", "score", if (marks) "mark")]
   stats::setNames(links, c(columns[[format]], if (marks) "mark"))
@@ -78,6 +83,9 @@ link_list <- function(fit, format = c("scenic", "pyscenic", "genie3"), ..., all 
 #' @export
 regulons <- function(fit, ..., signed = TRUE, min_targets = 1) {
   check_no_dots(...)
+  if (inherits(fit, "copula_network_list")) {
+    return(lapply(fit, regulons, signed = signed, min_targets = min_targets))
+  }
   links <- ranked_links(check_network(fit), all = FALSE)
   name <- links$from
   if (check_flag(signed)) name <- paste0(name, c("(-)", "", "(+)")[links$sign + 2])
@@ -98,26 +106,51 @@ ranked_links <- function(fit, all, marks = FALSE) {
 #' Cytoscape and Gephi open.
 #'
 #' @inheritParams tidy.copula_network
-#' @return A directed graph with a vertex for each gene, whose logical attributes `regulator` and
-#'   `target` give its roles, and an edge for each row of [tidy()][tidy.copula_network], with the
-#'   columns as attributes. The edge attribute `arrow` is `FALSE` for a pair that may run either
-#'   way. `mark` is the edge as [print()][print.copula_network] shows it: `"->"`, `"--"` or `"~>"`.
+#' @param x A [copula_network], or the list that `by` gives.
+#' @param isolated `TRUE` adds the genes that have no edge.
+#' @param details `TRUE` keeps every column of [tidy()][tidy.copula_network].
+#' @return A directed graph with an edge for each row of [tidy()][tidy.copula_network].
+#'   * Vertices have the logical attributes `regulator` and `target`, their roles.
+#'   * Edges have `score`, `sign`, `q_value` and `selected`; `lag`, `estimate`, `correlation`,
+#'     `difference` and `oriented_by` where the fit has them; and for a list, `group`. `arrow` is
+#'     `FALSE` for a pair that may run either way, and `mark` is the edge as
+#'     [print()][print.copula_network] shows it: `"->"`, `"--"` or `"~>"`.
 #' @examples
 #' sim <- simulate_var(n_genes = 6, n_points = 150, seed = 1)
 #' fit <- granger_network(sim$data, time = "time", series = "series")
 #' igraph::degree(igraph::as.igraph(fit), mode = "out")
 #' @exportS3Method igraph::as.igraph
-as.igraph.copula_network <- function(x, all = FALSE, ...) { # nolint: object_name_linter.
+as.igraph.copula_network <- function(x, all = FALSE, ..., # nolint: object_name_linter.
+                                     isolated = FALSE, details = FALSE) {
   edges <- as.data.frame(tidy(x, all = all, ...))
-  edges[c("arrow", "mark")] <- list(has_arrow(edges), edge_marks(edges))
+  marks <- list(arrow = has_arrow(edges), mark = edge_marks(edges))
+  columns <- if (check_flag(details)) names(edges) else intersect(names(edges), GRAPH_COLUMNS)
+  roles <- if (inherits(x, "copula_network_list")) pooled_roles(x) else x
+  genes <- roles$genes[check_flag(isolated) | roles$genes %in% c(edges$from, edges$to)]
   vertices <- data.frame(
-    name = x$genes, regulator = x$genes %in% x$regulators, target = x$genes %in% x$targets
+    name = genes, regulator = genes %in% roles$regulators, target = genes %in% roles$targets
   )
-  igraph::graph_from_data_frame(edges[union(c("from", "to"), names(edges))], vertices = vertices)
+  edges <- cbind(edges[union(c("from", "to"), columns)], marks)
+  igraph::graph_from_data_frame(edges, vertices = vertices)
+}
+
+GRAPH_COLUMNS <- c(
+  "group", "score", "sign", "q_value", "selected", "lag", "estimate", "correlation", "difference",
+  "oriented_by"
+)
+
+#' @rdname as.igraph.copula_network
+#' @exportS3Method igraph::as.igraph
+as.igraph.copula_network_list <- as.igraph.copula_network # nolint: object_name_linter.
+
+#' @rdname as.igraph.copula_network
+#' @exportS3Method tidygraph::as_tbl_graph
+as_tbl_graph.copula_network <- function(x, all = FALSE, ..., # nolint: object_name_linter.
+                                        isolated = FALSE, details = FALSE) {
+  graph <- as.igraph.copula_network(x, all = all, ..., isolated = isolated, details = details)
+  tidygraph::as_tbl_graph(graph)
 }
 
 #' @rdname as.igraph.copula_network
 #' @exportS3Method tidygraph::as_tbl_graph
-as_tbl_graph.copula_network <- function(x, all = FALSE, ...) { # nolint: object_name_linter.
-  tidygraph::as_tbl_graph(as.igraph.copula_network(x, all = all, ...))
-}
+as_tbl_graph.copula_network_list <- as_tbl_graph.copula_network # nolint: object_name_linter.

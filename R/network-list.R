@@ -2,12 +2,13 @@
 #'
 #' With `by`, [granger_network()] and [cdd_network()] return a list of fits, named by group. Take
 #' one with `$` or `[[`, and test two against each other with [compare_networks()].
-#' [evaluate_network()], [hubs()] and [set_aside()] take the whole list too.
+#' [evaluate_network()], [hubs()], [set_aside()], [link_list()], [regulons()] and
+#' [as.igraph()][as.igraph.copula_network] take the whole list too.
 #'
 #' @param x,object A list of fits, as `by` gives it.
-#' @param ... For `tidy()`, passed on to [tidy.copula_network()]; for `plot()`, to `autoplot()`.
-#' @return `tidy()`, `glance()` and `summary()` (the same as `glance()`) stack the tibbles of the
-#'   fits, after a column `group`. `plot()` and `autoplot()` give a ggplot.
+#' @param ... Passed on to the method for one fit; for `plot()`, to `autoplot()`.
+#' @return `tidy()`, `coef()`, `glance()` and `summary()` (the same as `glance()`) stack the
+#'   tibbles of the fits, after a column `group`. `plot()` and `autoplot()` give a ggplot.
 #' @examples
 #' sim <- simulate_var(n_genes = 6, n_points = 150, n_series = 2, seed = 1)
 #' fits <- granger_network(sim$data, time = "time", by = "series")
@@ -48,6 +49,10 @@ glance.copula_network_list <- function(x, ...) stack_groups(x, glance, ...)
 
 #' @rdname copula_network_list
 #' @export
+coef.copula_network_list <- function(object, ...) stack_groups(object, coef, ...)
+
+#' @rdname copula_network_list
+#' @export
 summary.copula_network_list <- function(object, ...) glance(object)
 
 #' @rdname copula_network_list
@@ -63,7 +68,7 @@ print.copula_network_list <- function(x, ...) {
       counted(sum(groups$n_edges), "edge"), " in all"
     ),
     paste("Method:", methods[1]),
-    sprintf("* %s", shared(notes)),
+    sprintf("* %s", reword(c(shared(notes), list_remarks(x)))),
     if (length(methods) > 1 || length(unique(notes)) > 1) {
       "* The method or the notes differ between groups: print one fit to see its own."
     },

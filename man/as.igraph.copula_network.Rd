@@ -2,25 +2,63 @@
 % Please edit documentation in R/network-export.R
 \name{as.igraph.copula_network}
 \alias{as.igraph.copula_network}
+\alias{as.igraph.copula_network_list}
 \alias{as_tbl_graph.copula_network}
+\alias{as_tbl_graph.copula_network_list}
 \title{Convert a network to igraph or tidygraph}
 \usage{
-as.igraph.copula_network(x, all = FALSE, ...)
+as.igraph.copula_network(
+  x,
+  all = FALSE,
+  ...,
+  isolated = FALSE,
+  details = FALSE
+)
 
-as_tbl_graph.copula_network(x, all = FALSE, ...)
+as.igraph.copula_network_list(
+  x,
+  all = FALSE,
+  ...,
+  isolated = FALSE,
+  details = FALSE
+)
+
+as_tbl_graph.copula_network(
+  x,
+  all = FALSE,
+  ...,
+  isolated = FALSE,
+  details = FALSE
+)
+
+as_tbl_graph.copula_network_list(
+  x,
+  all = FALSE,
+  ...,
+  isolated = FALSE,
+  details = FALSE
+)
 }
 \arguments{
-\item{x}{A \link{copula_network}.}
+\item{x}{A \link{copula_network}, or the list that \code{by} gives.}
 
 \item{all}{\code{TRUE} adds the candidates that were not selected.}
 
 \item{...}{Must be empty.}
+
+\item{isolated}{\code{TRUE} adds the genes that have no edge.}
+
+\item{details}{\code{TRUE} keeps every column of \link[=tidy.copula_network]{tidy()}.}
 }
 \value{
-A directed graph with a vertex for each gene, whose logical attributes \code{regulator} and
-\code{target} give its roles, and an edge for each row of \link[=tidy.copula_network]{tidy()}, with the
-columns as attributes. The edge attribute \code{arrow} is \code{FALSE} for a pair that may run either
-way. \code{mark} is the edge as \link[=print.copula_network]{print()} shows it: \code{"->"}, \code{"--"} or \code{"~>"}.
+A directed graph with an edge for each row of \link[=tidy.copula_network]{tidy()}.
+\itemize{
+\item Vertices have the logical attributes \code{regulator} and \code{target}, their roles.
+\item Edges have \code{score}, \code{sign}, \code{q_value} and \code{selected}; \code{lag}, \code{estimate}, \code{correlation},
+\code{difference} and \code{oriented_by} where the fit has them; and for a list, \code{group}. \code{arrow} is
+\code{FALSE} for a pair that may run either way, and \code{mark} is the edge as
+\link[=print.copula_network]{print()} shows it: \code{"->"}, \code{"--"} or \code{"~>"}.
+}
 }
 \description{
 From there, \code{igraph::write_graph(graph, "network.graphml", "graphml")} writes a file that

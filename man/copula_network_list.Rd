@@ -4,6 +4,7 @@
 \alias{copula_network_list}
 \alias{tidy.copula_network_list}
 \alias{glance.copula_network_list}
+\alias{coef.copula_network_list}
 \alias{summary.copula_network_list}
 \alias{print.copula_network_list}
 \alias{plot.copula_network_list}
@@ -13,6 +14,8 @@
 \method{tidy}{copula_network_list}(x, ...)
 
 \method{glance}{copula_network_list}(x, ...)
+
+\method{coef}{copula_network_list}(object, ...)
 
 \method{summary}{copula_network_list}(object, ...)
 
@@ -25,13 +28,18 @@
 \arguments{
 \item{x, object}{A list of fits, as \code{by} gives it.}
 
-\item{...}{For \code{tidy()}, passed on to \code{\link[=tidy.copula_network]{tidy.copula_network()}}; for \code{plot()}, to \code{autoplot()}.}
+\item{...}{Passed on to the method for one fit; for \code{plot()}, to \code{autoplot()}.}
 
-\item{type}{\code{"graph"} draws each group on one shared layout, and is the default for up to six
-groups. \code{"heatmap"} shows the share of the groups that select each edge.}
+\item{type}{What to draw. The default is the first of these that suits the size of the list.
+\itemize{
+\item \code{"graph"}: each group on one shared layout; for up to 4 groups of up to 20 genes.
+\item \code{"edges"}: the best edges of each group, with their signed scores in every group; for up to
+20 groups.
+\item \code{"heatmap"}: the share of the groups that select each edge.
+}}
 
-\item{n}{The most edges to draw in a graph (75), in a brain (30) or among intervals (20), genes on each side of a
-heat map (40), or hubs (20). At most 1,000.}
+\item{n}{The most edges to draw in a graph (50), in a brain (30) or among intervals (20), genes
+on each side of a heat map (40), hubs (20) or series (3). At most 1,000.}
 
 \item{focus}{Gene names: draw only their edges, and in a graph the edges among their neighbours.}
 
@@ -41,13 +49,14 @@ A brain needs three, the MNI coordinates \code{x}, \code{y} and \code{z} in mill
 Rows are matched by their names or by a text column, or else taken in the order of the genes.}
 }
 \value{
-\code{tidy()}, \code{glance()} and \code{summary()} (the same as \code{glance()}) stack the tibbles of the
-fits, after a column \code{group}. \code{plot()} and \code{autoplot()} give a ggplot.
+\code{tidy()}, \code{coef()}, \code{glance()} and \code{summary()} (the same as \code{glance()}) stack the
+tibbles of the fits, after a column \code{group}. \code{plot()} and \code{autoplot()} give a ggplot.
 }
 \description{
 With \code{by}, \code{\link[=granger_network]{granger_network()}} and \code{\link[=cdd_network]{cdd_network()}} return a list of fits, named by group. Take
 one with \code{$} or \code{[[}, and test two against each other with \code{\link[=compare_networks]{compare_networks()}}.
-\code{\link[=evaluate_network]{evaluate_network()}}, \code{\link[=hubs]{hubs()}} and \code{\link[=set_aside]{set_aside()}} take the whole list too.
+\code{\link[=evaluate_network]{evaluate_network()}}, \code{\link[=hubs]{hubs()}}, \code{\link[=set_aside]{set_aside()}}, \code{\link[=link_list]{link_list()}}, \code{\link[=regulons]{regulons()}} and
+\link[=as.igraph.copula_network]{as.igraph()} take the whole list too.
 }
 \examples{
 sim <- simulate_var(n_genes = 6, n_points = 150, n_series = 2, seed = 1)

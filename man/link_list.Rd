@@ -16,7 +16,8 @@ link_list(
 regulons(fit, ..., signed = TRUE, min_targets = 1)
 }
 \arguments{
-\item{fit}{A \link{copula_network}.}
+\item{fit}{A \link{copula_network}, or the list that \code{by} gives. Then \code{link_list()} adds a last column
+\code{group}, and \code{regulons()} gives one list for each group.}
 
 \item{format}{The column names: \code{"scenic"} (\code{TF}, \code{Target}, \code{weight}), \code{"pyscenic"} (\code{TF},
 \code{target}, \code{importance}) or \code{"genie3"} (\code{regulatoryGene}, \code{targetGene}, \code{weight}).}

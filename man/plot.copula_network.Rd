@@ -27,7 +27,8 @@
 \item{type}{What to draw.
 \itemize{
 \item \code{"graph"}: arrows for direction, plain lines for pairs without one, colour for sign. An
-open chevron halfway along an edge shows which way an asymmetry points.
+open chevron halfway along an edge shows which way an asymmetry points. Regulators are dark
+squares. While other genes have edges to show, no hub takes more than an eighth of them.
 \item \code{"heatmap"}: the signed scores among the best connected genes, with a dot on each edge.
 \item \code{"hubs"}: the regulators with most targets.
 \item \code{"intervals"}: the estimates of the best edges, with their intervals.
@@ -37,15 +38,16 @@ It needs \code{coordinates}. Many long names are replaced by numbers, with a key
 
 For a Granger network also:
 \itemize{
-\item \code{"series"}: a regulator and its target over time.
+\item \code{"series"}: a regulator and its target over time, and the target against the regulator's
+earlier level, which is what the test sees.
 \item \code{"path"}: a target's coefficients along the elastic-net path, and the chosen penalty.
 For the rules that choose none, the line marks where the selected regulators have entered.
 \item \code{"residuals"}: a target's residuals over time, against the fit, against normal quantiles,
 and their autocorrelation.
 }}
 
-\item{n}{The most edges to draw in a graph (75), in a brain (30) or among intervals (20), genes on each side of a
-heat map (40), or hubs (20). At most 1,000.}
+\item{n}{The most edges to draw in a graph (50), in a brain (30) or among intervals (20), genes
+on each side of a heat map (40), hubs (20) or series (3). At most 1,000.}
 
 \item{focus}{Gene names: draw only their edges, and in a graph the edges among their neighbours.}
 
