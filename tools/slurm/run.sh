@@ -38,7 +38,9 @@ node_is_idle() {
   [ "$(sinfo --noheader --format=%T)" = idle ]
 }
 
-export SLURM_CONF="$state/slurm.conf"
+# batchtools finds its jobs by this variable, which a container may not set.
+USER=$(id -un)
+export USER SLURM_CONF="$state/slurm.conf"
 sed -e "s|@STATE@|$state|g" -e "s|@HOST@|$(hostname -s)|g" -e "s|@CPUS@|$(nproc)|g" \
   "$here/slurm.conf" >"$SLURM_CONF"
 mkdir "$state/controller" "$state/node"
