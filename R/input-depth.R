@@ -49,7 +49,8 @@ given_depth <- function(depth, source, call) {
 }
 
 depth_columns <- function(columns, names = DEPTH_COLUMNS) {
-  names <- intersect(names, names(columns))
+  # "sum" could be anything, unless scuttle's other column is beside it.
+  names <- setdiff(intersect(names, names(columns)), if (!"detected" %in% names(columns)) "sum")
   depths <- lapply(names, function(name) columns[[name]])
   stats::setNames(depths, ifelse(
     matches(names, "(?i)factor"), "the size factors", sprintf("column \"%s\"", names)

@@ -18,7 +18,7 @@ source_from_table <- function(x, request) {
   } else {
     source <- new_source(values, FALSE, names(measured), table$ids, all_columns)
     source$positions <- names(x)
-    source$ordinal <- any(vapply(measured, is.ordered, logical(1)))
+    source$ordinal <- !all(names(Filter(is.ordered, measured)) %in% request$design_names)
   }
   source$dropped <- c(table$unused_id, names(columns)[annotation])
   source$ignored <- intersect(names(all_columns), request$ignore)

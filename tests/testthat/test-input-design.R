@@ -115,6 +115,8 @@ test_that("ordered factors are ranked, and have no depth", {
     expect_identical(data$values, as_network_data(codes)$values)
     expect_null(data$depth)
   }
+  staged <- cbind(codes, stage = ordered(rep(c("early", "late"), each = 60)))
+  expect_equal(as_network_data(staged, batch = "stage")$depth, unname(rowSums(codes)))
 })
 
 test_that("rows numbered as by lm() are samples", {
