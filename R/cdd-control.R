@@ -21,6 +21,10 @@
 #' @param max_pairs,keep With more than `max_pairs` candidate pairs, a screened network holds only
 #'   its dependent pairs and each target's `keep` strongest. Q-values still count every test.
 #' @param max_fits With more dependent pairs than this, `screen` also skips those that were pruned.
+#' @param serial Whether to look for a likeness of neighbouring samples that the call did not
+#'   mention, and to test genes that have one on what their own past does not predict.
+#' @param course,levels With `series`: whether to adjust for the course over `time` that the series
+#'   share, and for each series' own level.
 #' @return A list of class `cdd_control`.
 #' @examples
 #' set.seed(1)
@@ -31,7 +35,8 @@
 cdd_control <- function(..., beta_sd = 10, curve_sd = 0.25, kappa_shape = 1, kappa_rate = 1,
                         sampler = c("independence", "random_walk"), chains = 4, draws = 256,
                         min_ess = NULL, bootstrap = 400, level = 0.95, match_ties = TRUE,
-                        max_pairs = 2.5e6, keep = 100, max_fits = 2e4) {
+                        max_pairs = 2.5e6, keep = 100, max_fits = 2e4, serial = TRUE,
+                        course = TRUE, levels = TRUE) {
   check_no_dots(...)
   chains <- check_count(chains, max = 64)
   draws <- check_count(draws, min = 16, max = 1e5)
@@ -50,7 +55,8 @@ cdd_control <- function(..., beta_sd = 10, curve_sd = 0.25, kappa_shape = 1, kap
     match_ties = check_flag(match_ties),
     max_pairs = check_number(max_pairs, min = 1),
     keep = check_count(keep),
-    max_fits = check_number(max_fits, min = 0)
+    max_fits = check_number(max_fits, min = 0),
+    serial = check_flag(serial), course = check_flag(course), levels = check_flag(levels)
   )
   structure(control, class = "cdd_control")
 }

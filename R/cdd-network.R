@@ -24,6 +24,9 @@
 #' @param ... Must be empty: it makes the later arguments be named.
 #' @param pairs The only pairs to consider: a data frame or matrix with two columns of gene names
 #'   (`from` and `to`, or else the first two), in either order. `NULL` means all.
+#' @param hidden The number of unmeasured factors, such as cell types, to adjust the tests for.
+#'   `"auto"` finds those that move many genes and that neither a measured regulator nor a few
+#'   direct edges account for. `0` turns this off.
 #' @param method `"bayes"` gives posterior means and credible intervals. `"mle"` is the frequentist
 #'   CDD of Kim and Hwang: maximum likelihood, `rho2 = var(fitted) / var(v)`, and percentile
 #'   intervals from a bootstrap that ranks each resample again.
@@ -79,7 +82,7 @@
 #' tidy(fit, all = TRUE)[c("from", "to", "selected", "directed", "explained_by")]
 #' @export
 cdd_network <- function(x, ..., regulators = NULL, targets = NULL, pairs = NULL, covariates = NULL,
-                        batch = NULL, method = c("bayes", "mle"),
+                        batch = NULL, depth = "auto", hidden = "auto", method = c("bayes", "mle"),
                         model = c("flexible", "linear", "linked"), screen = TRUE, prune = TRUE,
                         fdr = 0.05, time = NULL, series = NULL, prior = NULL, by = NULL,
                         assay = NULL, features = NULL, ignore = NULL, gene_names = NULL,
@@ -89,6 +92,7 @@ cdd_network <- function(x, ..., regulators = NULL, targets = NULL, pairs = NULL,
   call <- current_env()
   settings <- cdd_settings(method, model, fdr, control)
   settings <- c(settings, screen = check_flag(screen), prune = check_flag(prune))
+  settings$safeguards <- cdd_safeguards(settings, hidden, depth)
   pairs <- check_pairs(pairs)
   execution <- new_execution(seed, threads, BPPARAM, checkpoint, call)
   data <- as_network_data(
@@ -96,7 +100,7 @@ cdd_network <- function(x, ..., regulators = NULL, targets = NULL, pairs = NULL,
     time = time, series = series, regulators = regulators, targets = targets,
     covariates = covariates, batch = batch, by = by, assay = assay, features = features,
     ignore = ignore, ordered = FALSE, paired = unlist(pairs, use.names = FALSE),
-    gene_names = gene_names, call = call
+    depth = if (settings$safeguards$depth) depth else FALSE, gene_names = gene_names, call = call
   )
   fit_by_group(data, list(settings, pairs, prior), execution, function(data, execution) {
     fit_cdd_network(data, cdd_candidates(data, pairs, prior, call), settings, execution)
@@ -111,15 +115,16 @@ describe_cdd_network <- function(settings) {
 }
 
 fit_cdd_network <- function(data, candidates, settings, execution) {
-  stored <- cdd_samples(data, execution$call)
+  samples <- cdd_samples(data, settings$safeguards, execution)
   limited <- settings$screen && is.null(candidates$listed)
   keep <- keep_rule(candidates, list(
     fdr = settings$fdr, max_edges = if (limited) settings$control$max_pairs else Inf,
     n_best = settings$control$keep
   ))
-  check_dependence_memory(stored, candidates, settings, keep, execution)
-  samples <- with_scores(stored, execution$threads)
-  notes <- c(candidates$notes, samples$notes, check_confounding(samples))
+  check_dependence_memory(samples, candidates, settings, keep, execution)
+  samples <- with_scores(samples, execution$threads)
+  samples <- adjust_unnamed(samples, data$regulators, settings$safeguards, execution)
+  notes <- c(candidates$notes, samples$notes, cdd_adjusted_note(samples))
   n_tests <- count_tests(candidates)$n
   screened <- screen_pairs(samples, candidates, settings$fdr, keep, execution)
   passed <- which(!settings$screen | screened$selected)
@@ -133,7 +138,7 @@ fit_cdd_network <- function(data, candidates, settings, execution) {
   settings$description <- describe_cdd_network(settings)
   fit <- new_network(
     "cdd_network", narrow_edges(screened, passed, edges, data$genes), data, settings,
-    seed = execution$seed, n_tests = n_tests, model = list(samples = stored),
+    seed = execution$seed, n_tests = n_tests, model = list(samples = stored_samples(samples)),
     notes = c(notes, cdd_notes(pairs, screened, samples, settings, keep)),
     flagged = troubled_pairs(to_fit, result, data$genes), complete = keep$complete
   )
@@ -160,7 +165,7 @@ select_pairs <- function(pairs, n_tests, samples, settings, execution) {
 
 cdd_notes <- function(pairs, tested, samples, settings, keep) {
   n_pruned <- sum(pairs$q_value <= settings$fdr & !pairs$selected)
-  effective <- if (!is.null(samples$series)) round(stats::median(tested$n / tested$serial))
+  effective <- if (!is.null(samples$known$series)) round(stats::median(tested$n / tested$serial))
   c(
     if (n_pruned > 0) paste(counted(n_pruned, "dependent pair"), "pruned as indirect."),
     sprintf("The samples are worth %s independent ones for a typical pair.", effective),

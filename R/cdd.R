@@ -40,12 +40,13 @@ cdd <- function(x, y, ..., covariates = NULL, batch = NULL, time = NULL, series 
   data <- as_network_data(
     pair_matrix(x, y, call),
     time = time, series = series, covariates = covariates, batch = batch, features = "rows",
-    ordered = FALSE, call = call
+    ordered = FALSE, depth = FALSE, call = call
   )
   data$genes <- names
-  data["depth"] <- list(NULL)
-  samples <- with_scores(cdd_samples(data, call), 1L)
-  notes <- c(data$notes, samples$notes, check_confounding(samples))
+  safeguards <- cdd_safeguards(settings, hidden = 0, depth = FALSE)
+  samples <- with_scores(cdd_samples(data, safeguards, execution), 1L)
+  samples <- adjust_unnamed(samples, 1:2, safeguards, execution)
+  notes <- c(data$notes, samples$notes, cdd_adjusted_note(samples))
   fit_one_pair(samples, settings, execution, notes)
 }
 
@@ -62,9 +63,7 @@ cdd_pair <- function(fit, from, to) {
       x = "They are {some(c(from, to))}.", i = "Its genes are named like {some(fit$genes, 3)}."
     ), "argument")
   }
-  samples <- fit$model$samples
-  samples[c("values", "genes")] <- list(samples$values[, genes, drop = FALSE], c(from, to))
-  samples <- with_scores(samples, 1L)
+  samples <- with_scores(take_sample_genes(fit$model$samples, genes), 1L)
   pair <- fit_one_pair(samples, fit$settings, new_execution(fit$seed, 1, NULL, NULL), character())
   edges <- fit$edges
   row <- which(edges$from %in% c(from, to) & edges$to %in% c(from, to) & !is.na(edges$rho2))

@@ -45,9 +45,84 @@ NORMAL_SCATTER <- 3
 CHANCE_QUANTILE <- 0.99
 MOST_ROW_WEIGHT <- 2
 
-# The checks for ignored depth and order look at this many genes, and need this z. Memory matters
-# from SERIAL_MEMORY on, and a total counts as depth if no usual gene is this share of it.
+# The check for ignored depth looks at this many genes, and needs this z. A total counts as depth
+# if no usual gene is this share of it.
 PROBED_GENES <- 50
 CONFOUNDING_Z <- 3.5
-SERIAL_MEMORY <- 0.25
 MOST_GENE_SHARE <- 0.15
+
+# ---- Depth
+
+# Depth is recognised from this many genes. They must rise together by this z.
+DEPTH_PROBES <- 100
+DEPTH_Z <- 1.8
+
+# A total is fixed if it has under this share of its parts' variance, as rounding would leave.
+FIXED_TOTAL_VARIANCE <- 0.01
+
+# Saved values are rounded: a small count is whole to within this.
+WHOLE_TOLERANCE <- 0.05
+MOST_CHECKED_COUNT <- 20
+LEAST_CHECKED_COUNTS <- 30
+
+# A library size may be scaled a little, and still be the total of the genes.
+MOST_TOTAL_SHARE <- 1.2
+
+# Values with this share of exact zeros are taken to come from sequencing.
+LEAST_ZERO_SHARE <- 0.05
+
+# ---- Hidden factors
+
+# Factors are found among this many genes, and then measured on all.
+FACTOR_PROBES <- 500
+
+# A factor's eigenvalue passes the 99% point of the Tracy-Widom law. Factors are counted this often.
+EDGE_QUANTILE <- 2
+FACTOR_COUNTS <- 3
+
+# Subspace iteration carries this many vectors more than it needs, for at least this many steps.
+SPARE_VECTORS <- 6
+POWER_STEPS <- 8
+
+# A fit ends when no gene's noise changes by this share, or after this many steps.
+NOISE_TOLERANCE <- 0.005
+MOST_FACTOR_STEPS <- 40
+
+# No gene is taken for free of noise, or for the whole of a sum.
+LEAST_NOISE <- 0.002
+LEAST_NOISE_KEPT <- 1 / 4
+MOST_OWN_WEIGHT <- 0.95
+
+# A hub is held against the genes that follow its factor best, at this level. A gene with more than
+# this closure (a tenth of the variance of a fixed total) is no hub.
+HUB_WITNESSES <- 100
+HUB_LEVEL <- 0.01
+MOST_HUB_CLOSURE <- 1 / 3
+
+# A hub's signal is at least this many times its noise: it is half of the factor, or four fifths.
+LEAST_HUB_SIGNAL <- 1
+LEAST_COUNTED_HUB_SIGNAL <- 4
+
+# Direct edges cannot stand in for a factor that moves more genes than this. Otherwise its best
+# genes vote, each with up to as many neighbours as pruning allows, whose squared z must pass the
+# largest that chance gives by a margin.
+MOST_LOCAL_GENES <- 30
+FACTOR_VOTERS <- 10
+MOST_NEIGHBOURS <- 12
+NEIGHBOUR_MARGIN <- 2
+
+# Any three genes fit one factor, so a hidden one has four that follow it with this z. More than
+# this share of them are predicted better with it than by their neighbours alone.
+LEAST_FOLLOWERS <- 4
+FOLLOWER_Z <- 2.5
+LEAST_VOTES <- 2 / 3
+
+# A draw of the factors is exact for normal data only. Of the correlation that their error could
+# make, this share may be left in curves.
+DOUBT_SHARE <- 1 / 2
+
+# ---- Order that the call did not mention
+
+# Memory is looked for in this many genes, and a gene that sorts the samples in this many of them.
+MEMORY_PROBES <- 200
+SORTED_SAMPLES <- 100

@@ -37,10 +37,14 @@ batch_products <- function(scores, batch, df, room) {
   do.call(cbind, lapply(seq_len(max(batch)), function(label) curves * (batch == label)))
 }
 
+centre_within <- function(terms, group) {
+  group <- match(group, unique(group))
+  terms - (rowsum(terms, group) / tabulate(group))[group, , drop = FALSE]
+}
+
 # An orthonormal basis of what `terms` add to an intercept for each group, in their order.
 orthonormal_within <- function(terms, group) {
-  group <- match(group, unique(group))
-  centred <- terms - (rowsum(terms, group) / tabulate(group))[group, , drop = FALSE]
+  centred <- centre_within(terms, group)
   varies <- colSums(centred^2) > .Machine$double.eps^1.25 * colSums(terms^2)
   if (!any(varies)) {
     return(matrix(0, nrow(terms), 0))

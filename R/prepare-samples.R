@@ -2,28 +2,65 @@
 
 # values, genes  as in `data`, on the samples whose covariates are known
 # batch          integer labels; independent samples are sorted by them
-# covariates     an orthonormal basis of their effects within batches
-# strata         integer labels of samples alike in batch and covariates
-# series         integer labels, or NULL if the samples are independent
+# known          the adjustment for depth, covariates and the design, which every step uses
+# tested         the adjustment of the tests: see adjust_unnamed()
+# scored         the adjustment of the ranking, which loses by all but the surest of them
+# closure        see sample_depth()
+# strata         integer labels of samples alike in batch, depth and covariates
 # labels         the `time`, `series` and `batch` of the call
-cdd_samples <- function(data, call) {
-  ordered <- !is.null(data$time) || !is.null(data$series)
+# adjusted       words for what `known` holds
+cdd_samples <- function(data, safeguards, execution) {
+  n_given <- nrow(data$values)
+  data <- take_samples(data, usable_rows(data))
+  n <- nrow(data$values)
+  batch <- group_labels(data$batch, n)
+  check_enough_samples(n, max(batch, 1), ncol(data$covariates) %||% 0, execution$call)
+  depth <- if (safeguards$depth) sample_depth(data, execution$threads)
+  covariates <- cbind(data$covariates, depth$values)
+  series <- if (is_ordered(data)) group_labels(data$series, n)
+  groups <- design_groups(data)
+  groups <- groups[names(groups) %in% safeguards$groups]
+  known <- new_adjustment(covariates, batch, groups, series)
+  list(
+    values = data$values, genes = data$genes, batch = batch, known = known, tested = known,
+    scored = new_adjustment(cbind(data$covariates, if (isTRUE(depth$exact)) depth$values), batch),
+    closure = depth$closure %||% double(length(data$genes)),
+    strata = covariate_strata(covariates, batch),
+    labels = data[c("time", "series", "batch")],
+    adjusted = c(depth$label, design_words(data), GROUP_WORDS[names(groups)], use.names = FALSE),
+    notes = paste(counted(n_given - n, "sample"), "with a missing covariate left out.")[n_given > n]
+  )
+}
+
+GROUP_WORDS <- c(course = "the course that the series share", levels = "each series' own level")
+
+design_groups <- function(data) {
+  levels <- pool_singles(data$series)
+  times <- data$time[duplicated(data$series) | duplicated(data$series, fromLast = TRUE)]
+  c(
+    if (isTRUE(mean(duplicated(times)) >= 1 / 2)) list(course = pool_singles(data$time)),
+    if (nlevels(levels) > max(1, nlevels(data$batch))) list(levels = levels)
+  )
+}
+
+# A sample that is alone in its group would be lost with the group's mean.
+pool_singles <- function(labels) {
+  first <- match(labels, labels)
+  factor(first * (tabulate(first)[first] > 1))
+}
+
+is_ordered <- function(data) !is.null(data$time) || !is.null(data$series)
+
+usable_rows <- function(data) {
   rows <- seq_len(nrow(data$values))
   if (!is.null(data$covariates)) rows <- which(stats::complete.cases(data$covariates))
-  dropped <- nrow(data$values) - length(rows)
-  if (!ordered && !is.null(data$batch)) rows <- rows[order(data$batch[rows])]
-  data <- take_samples(data, rows)
-  n <- length(rows)
-  batch <- group_labels(data$batch, n)
-  check_enough_samples(n, max(batch, 1), ncol(data$covariates) %||% 0, call)
-  room <- min(MAX_COVARIATE_TERMS, (n - max(batch)) / SAMPLES_PER_TERM)
-  terms <- if (!is.null(data$covariates)) covariate_terms(data$covariates, batch, room)
-  list(
-    values = data$values, genes = data$genes, depth = data$depth, batch = batch,
-    covariates = orthonormal_within(terms %||% matrix(0, n, 0), batch),
-    strata = covariate_strata(data$covariates, batch),
-    series = if (ordered) group_labels(data$series, n), labels = data[c("time", "series", "batch")],
-    notes = paste(counted(dropped, "sample"), "with a missing covariate left out.")[dropped > 0]
+  if (is_ordered(data) || is.null(data$batch)) rows else rows[order(data$batch[rows])]
+}
+
+design_words <- function(data) {
+  c(
+    if (!is.null(data$covariates)) counted(ncol(data$covariates), "covariate"),
+    if (nlevels(data$batch) > 1) counted(nlevels(data$batch), "batch", "batches")
   )
 }
 
@@ -63,21 +100,40 @@ with_scores <- function(samples, threads) {
   c(samples, list(scores = gene_scores(samples$values, "normal", samples$batch, threads)))
 }
 
+stored_samples <- function(samples) samples[!names(samples) %in% c("scores", "scored")]
+
 # What a shard needs for `genes`, which it numbers from 1 in this order.
-cdd_input <- function(samples, genes, ...) {
+cdd_input <- function(samples, genes, ..., adjustment = samples$tested) {
   scores <- if (is.null(samples$scores)) {
     gene_scores(take_columns(samples$values, genes), "normal", samples$batch)
   } else {
     take_scores(samples$scores, genes)
   }
-  c(
-    samples[c("covariates", "strata", "series")],
-    list(scores = scores, genes = genes, names = enc2utf8(samples$genes[genes]), ...)
+  by_gene <- function(field) samples[[field]][genes] %||% double(length(genes))
+  list(
+    scores = scores, adjustment = adjustment %||% format_1_adjustment(samples),
+    closure = by_gene("closure"), doubt = by_gene("doubt"), strata = samples$strata, genes = genes,
+    names = enc2utf8(samples$genes[genes]), ...
   )
 }
 
-# The same for a table of pairs.
+format_1_adjustment <- function(samples) {
+  adjustment <- new_adjustment(NULL, samples$batch, series = samples$series)
+  replace(adjustment, "terms", list(samples$covariates))
+}
+
+# The samples of some genes only.
+take_sample_genes <- function(samples, genes) {
+  samples$values <- take_columns(samples$values, genes)
+  for (field in c("genes", "closure", "doubt")) samples[[field]] <- samples[[field]][genes]
+  samples
+}
+
+# The same for a table of pairs, whose estimates do not depend on the other genes.
 cdd_pair_input <- function(samples, from, to, ...) {
   genes <- sort(unique(c(from, to)))
-  cdd_input(samples, genes, from = match(from, genes), to = match(to, genes), ...)
+  cdd_input(
+    samples, genes,
+    from = match(from, genes), to = match(to, genes), ..., adjustment = samples$known
+  )
 }

@@ -18,9 +18,12 @@ using Rcpp::NumericVector;
 
 namespace {
 
-std::vector<TestedGene> tested_genes(const CddInput& data, int threads) {
-  return data.each_gene(threads,
-                        [&](std::size_t j) { return TestedGene(data.scores, j, data.samples); });
+std::vector<TestedGene> tested_genes(const CddInput& data, const List& input, int threads) {
+  const auto closure = Rcpp::as<std::vector<double>>(input["closure"]);
+  const auto doubt = Rcpp::as<std::vector<double>>(input["doubt"]);
+  return data.each_gene(threads, [&](std::size_t j) {
+    return TestedGene(data.scores, j, data.samples, {closure[j], doubt[j]});
+  });
 }
 
 std::vector<Neighbour> neighbours_of(const List& table) {
@@ -44,7 +47,7 @@ std::vector<Neighbour> neighbours_of(const List& table) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List dependence_evidence_cpp(const Rcpp::List& input, int threads, SEXP progress) {
   const CddInput data(input);
-  const auto genes = tested_genes(data, threads);
+  const auto genes = tested_genes(data, input, threads);
   const Candidates candidates{genes,
                               data.samples,
                               targets_of(input),
@@ -80,8 +83,8 @@ Rcpp::List dependence_evidence_cpp(const Rcpp::List& input, int threads, SEXP pr
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cdd_prune_cpp(const Rcpp::List& input, int threads, SEXP progress) {
   const CddInput data(input);
-  const auto genes =
-      data.each_gene(threads, [&](std::size_t j) { return ScoredGene(data.scores, j); });
+  const auto genes = data.each_gene(
+      threads, [&](std::size_t j) { return ScoredGene(data.scores, j, data.samples); });
   const Indices centres = from_zero<std::uint32_t>(input["centres"]);
   const auto ends = Rcpp::as<std::vector<std::ptrdiff_t>>(input["ends"]);
   const std::vector<Neighbour> neighbours = neighbours_of(input["neighbours"]);
@@ -106,7 +109,7 @@ Rcpp::List cdd_prune_cpp(const Rcpp::List& input, int threads, SEXP progress) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cdd_correlations_cpp(const Rcpp::List& input, int threads) {
   const CddInput data(input);
-  const auto genes = tested_genes(data, threads);
+  const auto genes = tested_genes(data, input, threads);
   const Indices from = from_zero<std::uint32_t>(input["from"]);
   const Indices to = from_zero<std::uint32_t>(input["to"]);
   std::vector<Correlation> results(from.size());
@@ -125,14 +128,16 @@ Rcpp::List cdd_correlations_cpp(const Rcpp::List& input, int threads) {
 
 // Each gene's normal scores, free of the nuisance, as a unit column.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix adjusted_scores_cpp(const Rcpp::List& input) {
+Rcpp::NumericMatrix adjusted_scores_cpp(const Rcpp::List& input, int threads) {
   const CddInput data(input);
-  Rcpp::NumericMatrix scores(static_cast<int>(data.samples.n),
-                             static_cast<int>(data.scores.n_genes));
-  FeatureTable table(data.samples, 1);
-  for (std::size_t j = 0; j < data.scores.n_genes; ++j) {
-    table.set(0, ScoredGene(data.scores, j));
-    std::copy_n(table.feature(0, 0), data.samples.n, view_of(scores).column(j));
-  }
+  const std::size_t n = data.samples.n;
+  Rcpp::NumericMatrix scores =
+      Rcpp::no_init(static_cast<int>(n), static_cast<int>(data.scores.n_genes));
+  const MatrixView<double> out = view_of(scores);
+  run_tasks(out.cols, threads, R_NilValue, [&](std::size_t j) {
+    std::vector<float> column(n);
+    ScoredGene(data.scores, j, data.samples, 1).write_features(data.samples, {column.data(), n, 1});
+    std::copy(column.begin(), column.end(), out.column(j));
+  });
   return scores;
 }

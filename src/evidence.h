@@ -21,8 +21,20 @@ Frame frame_of(const Rcpp::List& frame);
 struct CddInput {
   explicit CddInput(const Rcpp::List& input)
       : scores(scores_of(input["scores"])),
-        samples(scores.batches, view_of(input["covariates"]),
-                Rf_isNull(input["series"]) == TRUE ? nullptr : INTEGER(input["series"])) {}
+        samples(samples_of(input["adjustment"], scores.batches)) {}
+
+  // From the result of new_adjustment().
+  static cdd::Samples samples_of(const Rcpp::List& adjustment, const int* batches) {
+    SampleDesign design{
+        batches, {}, view_of(adjustment["terms"]), Rcpp::as<std::size_t>(adjustment["n_linear"])};
+    for (SEXP group : Rcpp::List(adjustment["groups"])) design.groups.push_back(INTEGER(group));
+    SEXP series = adjustment["series"];
+    cdd::Samples samples(design, Rf_isNull(series) == TRUE ? nullptr : INTEGER(series));
+    SEXP whitened = adjustment["whitened"];
+    if (Rf_isNull(whitened) == FALSE)
+      samples.whitened.emplace(SampleDesign{batches, {}, view_of(whitened), 0});
+    return samples;
+  }
 
   // make(j) of each gene.
   template <class Make>

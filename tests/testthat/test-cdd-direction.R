@@ -110,7 +110,7 @@ test_that("a true direction survives batches and covariates", {
 test_that("serial correlation widens the intervals by the effective sample size", {
   set.seed(9)
   z <- apply(normal_pair(4000), 2, stats::filter, 0.8, "recursive")
-  expect_warning(naive <- tidy(cdd(z[, 1], z[, 2])), class = "copulanet_warning_serial")
+  naive <- tidy(cdd(z[, 1], z[, 2], control = cdd_control(serial = FALSE)))
   row <- tidy(cdd(z[, 1], z[, 2], time = 1:4000))
   # Bartlett's factor for two AR(1) series, which the sample autocorrelations give to about 15%.
   factor <- (1 + 0.8^2) / (1 - 0.8^2)

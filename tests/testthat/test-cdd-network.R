@@ -81,27 +81,15 @@ test_that("independent genes seldom give an edge, with zeros, gaps, depth, batch
   }
 })
 
-test_that("depth and serial correlation do not pass in silence, and clean data do", {
-  set.seed(7)
-  depth <- exp(runif(300, 0, log(10)))
-  counts <- as.data.frame(matrix(rpois(300 * 30, depth), 300))
-  expect_warning(fit <- cdd_network(counts), class = "copulanet_warning_depth")
-  expect_output(print(fit), "covariates")
-  expect_silent(cdd_network(counts, covariates = depth))
-  expect_silent(cdd_network(as.data.frame(matrix(rpois(300 * 30, 3), 300))))
-  expect_warning(cdd_network(cumsum(noise_genes(200, 5))), class = "copulanet_warning_serial")
-  z <- normal_pair(300, 0.9)
-  expect_silent(cdd_network(as.data.frame(z[order(z[, 1]), ])))
-})
-
-test_that("fMRI regions shifted apart in time have no edges once time is given", {
+test_that("fMRI regions shifted apart in time have no edges, whether or not time is given", {
   regions <- read.csv(public_data("fmri", "nyu_AAL90.csv"))[1:30]
   n <- nrow(regions)
   shifted <- as.data.frame(
     Map(function(x, shift) x[(seq_len(n) + shift) %% n + 1], regions, 6 * 1:30)
   )
-  expect_warning(naive <- cdd_network(shifted), class = "copulanet_warning_serial")
+  naive <- cdd_network(shifted, hidden = 0, control = cdd_control(serial = FALSE))
   expect_gt(nrow(tidy(naive)), 10)
+  expect_equal(nrow(tidy(cdd_network(shifted))), 0)
   expect_equal(nrow(tidy(cdd_network(shifted, time = seq_len(n)))), 0)
 })
 
@@ -136,7 +124,8 @@ test_that("results do not depend on threads, increasing maps, storage, or the or
   expect_identical(fit(log(x)), expected)
   expect_identical(fit(Matrix::Matrix(x, sparse = TRUE)), expected)
   expect_equal(fit(x[24:1, ]), expected, tolerance = 1e-5)
-  expect_equal(fit(x[, sample(400)]), expected, tolerance = 1e-4)
+  by_name <- function(edges) edges[order(edges$from, edges$to), ]
+  expect_equal(by_name(fit(x[, sample(400)])), by_name(expected), tolerance = 1e-4)
   expect_false(identical(tidy(cdd_network(x, seed = 2))$rho2, tidy(cdd_network(x, seed = 1))$rho2))
 })
 

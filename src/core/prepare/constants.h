@@ -19,4 +19,25 @@ constexpr unsigned kLagsPerWidening = 16;
 constexpr int kMostCrossings = 2;
 constexpr double kClearMemory = 9;
 
+// A gene's curve in its own index has one degree for every this much of the cube root of its
+// samples, up to a limit. A test's bias is the product of two genes' misfits, so few are enough.
+constexpr double kRootRowsPerDegree = 1.6;
+constexpr int kMostCurveDegree = 6;
+
+// A batch with fewer samples than this would lose too much of them to a curve of its own.
+constexpr unsigned kLeastOwnCurve = 6;
+
+// An index of variance 1 is squashed by x / sqrt(x^2 + this), which is nearly straight up to 2.
+constexpr float kSquashSquared = 9;
+
+// The terms and the curves are nearly at right angles, so that fitting them in turn ends quickly.
+constexpr int kBackfitRounds = 2;
+
+// Balanced factors are centred in one round, and most others in a few.
+constexpr int kMostCentringRounds = 50;
+
+// The running means of a column's past reach back about 8 and 64 rows.
+constexpr float kShortMeanShare = 1.0F / 8;
+constexpr float kLongMeanShare = 1.0F / 64;
+
 }  // namespace copulanet

@@ -17,12 +17,12 @@ std::vector<float> variance_profile(const Samples& samples, const float* feature
   std::vector<float> squares(feature, feature + samples.n);
   multiply(squares.data(), feature, samples.n);
   std::vector<float> profile;
-  for (const std::vector<Run>& runs : samples.nuisance.intercept_rows()) {
+  for (const std::vector<Run>& runs : samples.adjustment.shared().intercept_rows()) {
     float& sum = profile.emplace_back();
     for (const auto& [first, count] : runs)
-      sum += dot(&squares[first], &samples.nuisance.intercepts()[first], count);
+      sum += dot(&squares[first], &samples.adjustment.shared().intercepts()[first], count);
   }
-  for (const auto& term : samples.nuisance.basis())
+  for (const auto& term : samples.adjustment.shared().basis())
     profile.push_back(dot(squares.data(), term.data(), samples.n));
   return profile;
 }
@@ -46,6 +46,13 @@ double cautious_deviate(double correlation, double df, double excess) {
   const double plain = std::min(full, std::max(df, 0.0) * correlation * correlation);
   const double trust = (kUntrustedExcess - excess) / (kUntrustedExcess - kNormalExcess);
   return plain + std::clamp(trust, 0.0, 1.0) * (full - plain);
+}
+
+double beyond_slack(double r, const Term& term, const Slack& a, const Slack& b) {
+  const bool curved = term.a + term.b > 0;
+  const double slack =
+      (curved || r < 0 ? a.closure * b.closure : 0) + (curved ? a.doubt * b.doubt : 0);
+  return std::copysign(std::max(0.0, std::abs(r) - slack), r);
 }
 
 struct TermTest {
@@ -72,7 +79,7 @@ class PairTester {
     const std::vector<float>& profile = a_.gene.variance[term.a];
     const double overlap = dot(profile.data(), b_.gene.variance[term.b].data(), profile.size());
     const double uneven = std::max(1.0, static_cast<double>(samples_.n) * overlap);
-    const double df = (n_ - static_cast<double>(samples_.nuisance.rank())) / (serial * uneven) - 1;
+    const double df = (n_ - static_cast<double>(samples_.rank())) / (serial * uneven) - 1;
     const double plain = squared_deviate(r, df);
     TermTest out{plain, bound(plain, term), r * r / (serial * uneven), serial * uneven, df};
     if (out.bound > exact_below) return out;
@@ -122,14 +129,20 @@ void add_strength(const Term& term, double evidence, Dependence& out) {
 
 }  // namespace
 
-TestedGene::TestedGene(const Expression& expression, std::size_t gene, const Samples& samples)
-    : scores(expression, gene) {
+TestedGene::TestedGene(const Expression& expression, std::size_t gene, const Samples& samples,
+                       Slack slack)
+    : scores(expression, gene, samples), slack(slack) {
   FeatureTable table(samples, 1);
   table.set(0, scores);
   for (std::size_t j = 0; j < kFeatures; ++j) {
     variance[j] = variance_profile(samples, table.feature(0, j));
     memory[j] = samples.order.long_memory(table.feature(0, j));
   }
+  whole_memory = memory[0];
+  if (!samples.whitened) return;
+  std::vector<float> unwhitened(samples.n * kFeatures);
+  scores.write_unwhitened(samples, {unwhitened.data(), samples.n, kFeatures});
+  whole_memory = samples.order.long_memory(unwhitened.data());
 }
 
 double overlap_scale(const ScoredGene& a, const ScoredGene& b) {
@@ -153,10 +166,11 @@ Dependence test_dependence(const GeneInTable& a, const GeneInTable& b,
   if (out.n < static_cast<int>(kMinSamples)) return out;
   const PairTester tester(a, b, samples, out.n);
   out.estimate = static_cast<float>(tester.correlation(products.data[0]));
-  out.serial = static_cast<float>(serial_factor(a.gene, b.gene, kTerms[0]));
+  out.serial = static_cast<float>(bartlett_factor(a.gene.whole_memory, b.gene.whole_memory));
   double best_rank = HUGE_VAL;
   for (const Term& term : kTerms) {
-    const double r = tester.correlation(products.column(term.b)[term.a]);
+    const double r = beyond_slack(tester.correlation(products.column(term.b)[term.a]), term,
+                                  a.gene.slack, b.gene.slack);
     if (term.a + term.b > 0 && out.n * r * r < kLeastCurve) continue;
     const TermTest test = tester.test(term, r, exact_below);
     add_strength(term, test.evidence, out);
@@ -181,8 +195,7 @@ Dependence test_dependence(const GeneInTable& a, const GeneInTable& b,
 Correlation fisher_correlation(const TestedGene& a, const TestedGene& b, const Samples& samples) {
   const std::size_t n = samples.n;
   const auto common = static_cast<double>(a.scores.overlap(b.scores));
-  if (common < static_cast<double>(kMinSamples + samples.nuisance.rank() - 1))
-    return {NAN, NAN, NAN};
+  if (common < static_cast<double>(kMinSamples + samples.rank() - 1)) return {NAN, NAN, NAN};
   FeatureTable table(samples, 2);
   table.set(0, a.scores);
   table.set(1, b.scores);
@@ -199,7 +212,7 @@ Correlation fisher_correlation(const TestedGene& a, const TestedGene& b, const S
     if (product == 0) continue;
     variance += std::pow(scale * (product - r * (x[i] * x[i] + y[i] * y[i]) / 2), 2);
   }
-  const double df = std::max(1.0, n_effective - static_cast<double>(samples.nuisance.rank()) - 2);
+  const double df = std::max(1.0, n_effective - static_cast<double>(samples.rank()) - 2);
   const double serial = serial_factor(a, b, kTerms[0]);
   variance = std::max(variance / std::pow(1 - r * r, 2), 1 / df);
   return {std::atanh(r), std::sqrt(variance * serial), std::max(1.0, df / serial)};

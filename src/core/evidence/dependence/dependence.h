@@ -11,14 +11,22 @@
 
 namespace copulanet::cdd {
 
+// The product of two genes' values is a correlation that they may show though they are independent.
+struct Slack {
+  double closure = 0;  // from a fixed total: a falling line, or a curve
+  double doubt = 0;    // from the error of hidden factors: a curve
+};
+
 // A gene with what the test needs of each of its features.
 struct TestedGene {
   TestedGene() = default;
-  TestedGene(const Expression& expression, std::size_t gene, const Samples& samples);
+  TestedGene(const Expression& expression, std::size_t gene, const Samples& samples, Slack slack);
 
   ScoredGene scores;
   std::array<std::vector<float>, kFeatures> variance;
   std::array<Eigen::ArrayXf, kFeatures> memory;
+  Eigen::ArrayXf whole_memory;  // of the normal score with its own past left in
+  Slack slack;
 };
 
 // A gene whose features are at hand.

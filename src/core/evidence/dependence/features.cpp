@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bitset>
 #include <cmath>
-#include <optional>
 
 #include "core/math/arrays.h"
 #include "core/prepare/ranks.h"
@@ -24,9 +23,31 @@ void orthonormalise(MatrixView<float> columns, std::size_t j, float whole) {
   rescale(column, left > kAliased * whole ? 1 / std::sqrt(left) : 0, columns.rows);
 }
 
+const float* or_null(const std::vector<float>& values) {
+  return values.empty() ? nullptr : values.data();
+}
+
 }  // namespace
 
-ScoredGene::ScoredGene(const Expression& scores, std::size_t gene) : n_observed_(scores.n_samples) {
+ScoredGene::ScoredGene(const Expression& scores, std::size_t gene, const Samples& samples,
+                       std::size_t n_features)
+    : n_observed_(scores.n_samples) {
+  read(scores, gene);
+  std::vector<float> buffer(samples.n * n_features);
+  const MatrixView<float> features{buffer.data(), samples.n, n_features};
+  const std::vector<float> observed = write_raw(features);
+  for (std::size_t j = 0; j < n_features; ++j)
+    squares_[j] = std::max(kLeastSquares, dot(features.column(j), features.column(j), samples.n));
+  fit_ = samples.adjustment.fit(features, or_null(observed));
+  if (!samples.whitened) return;
+  for (std::size_t j = 0; j < n_features; ++j) {
+    pasts_[j] = OwnPast(features.column(j), samples.n, samples.order);
+    pasts_[j].remove(features.column(j), samples.n, samples.order);
+  }
+  whitened_fit_ = samples.whitened->fit(features, or_null(observed));
+}
+
+void ScoredGene::read(const Expression& scores, std::size_t gene) {
   const auto both = [](double normal) {
     return Scores{static_cast<float>(normal), static_cast<float>(std::erf(normal * M_SQRT1_2))};
   };
@@ -52,25 +73,42 @@ ScoredGene::ScoredGene(const Expression& scores, std::size_t gene) : n_observed_
   }
 }
 
-void ScoredGene::write_features(const Samples& samples, MatrixView<float> out) const {
+// Returns 1 or 0 for each sample as it is observed or missing; nothing if none is missing.
+std::vector<float> ScoredGene::write_raw(MatrixView<float> out) const {
   // The second column holds the centred ranks until its own turn comes.
   const auto place = [&](std::size_t i, Scores scores) {
+    if (out.cols > 1) out.column(1)[i] = scores.centred;
     out.column(0)[i] = scores.normal;
-    out.column(1)[i] = scores.centred;
   };
   for (std::size_t i = 0; !zeros_.empty() && i < out.rows; ++i) place(i, zeros_[batches_[i] - 1]);
   for (std::size_t k = 0; k < stored_.size(); ++k) place(zeros_.empty() ? k : rows_[k], stored_[k]);
-  legendre_2_to_4(out.columns(1, 3));
+  if (out.cols == kFeatures) legendre_2_to_4(out.columns(1, 3));
+  for (std::size_t i = 0; out.cols == 2 && i < out.rows; ++i)
+    out.column(1)[i] = 1.5F * out.column(1)[i] * out.column(1)[i] - 0.5F;
   std::vector<float> observed(observed_.empty() ? 0 : out.rows);
   for (std::size_t i = 0; i < observed.size(); ++i) observed[i] = has(i) ? 1 : 0;
-  std::optional<Nuisance<float>> own;
-  if (!observed.empty()) own = samples.nuisance.with_scale(observed.data());
-  for (std::size_t j = 0; j < kFeatures; ++j) {
+  for (std::size_t j = 0; j < out.cols; ++j)
     multiply(out.column(j), observed.data(), observed.size());
-    const float whole = dot(out.column(j), out.column(j), out.rows);
-    (own ? *own : samples.nuisance).remove(out.column(j));
-    orthonormalise(out, j, std::max(whole, kLeastSquares));
+  return observed;
+}
+
+void ScoredGene::write(const Samples& samples, bool whiten, MatrixView<float> out) const {
+  const std::vector<float> observed = write_raw(out);
+  samples.adjustment.remove(fit_, out, or_null(observed));
+  if (whiten && samples.whitened) {
+    for (std::size_t j = 0; j < out.cols; ++j)
+      pasts_[j].remove(out.column(j), out.rows, samples.order);
+    samples.whitened->remove(whitened_fit_, out, or_null(observed));
   }
+  for (std::size_t j = 0; j < out.cols; ++j) orthonormalise(out, j, squares_[j]);
+}
+
+void ScoredGene::write_features(const Samples& samples, MatrixView<float> out) const {
+  write(samples, true, out);
+}
+
+void ScoredGene::write_unwhitened(const Samples& samples, MatrixView<float> out) const {
+  write(samples, false, out);
 }
 
 std::size_t ScoredGene::overlap(const ScoredGene& other) const {
@@ -104,7 +142,8 @@ MatrixView<const float> FeatureTable::first(std::size_t n_genes) const {
 std::vector<double> without_covariates(const Expression& scores, std::size_t gene,
                                        const Samples& samples) {
   std::vector<double> values = scores.stored(gene);
-  if (samples.nuisance.basis().empty()) return values;
+  if (samples.adjustment.rank() == samples.adjustment.shared().intercept_rows().size())
+    return values;
   const Strata batches(scores.batches, samples.n);
   const Indices sizes = RankedGene(values, batches).sizes();
   double tied_pairs = 0;
@@ -112,10 +151,10 @@ std::vector<double> without_covariates(const Expression& scores, std::size_t gen
   const auto n = static_cast<double>(values.size() - sizes[0]);
   if (tied_pairs > kMostTiedPairs * n * n / static_cast<double>(batches.members.size()))
     return values;
-  FeatureTable table(samples, 1);
-  table.set(0, ScoredGene(scores, gene));
+  std::vector<float> residuals(samples.n);
+  ScoredGene(scores, gene, samples, 1).write_unwhitened(samples, {residuals.data(), samples.n, 1});
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (!std::isnan(values[i])) values[i] = table.feature(0, 0)[i];
+    if (!std::isnan(values[i])) values[i] = residuals[i];
   }
   return values;
 }

@@ -103,7 +103,7 @@ class Pruner {
       : genes_(genes),
         centre_(genes[centre]),
         neighbours_(neighbours),
-        nuisance_rank_(samples.nuisance.rank()),
+        nuisance_rank_(samples.rank()),
         fdr_(fdr),
         max_given_(std::clamp<std::size_t>(centre_.n_observed() / kSamplesPerGiven, 1, kMaxGiven)),
         table_(samples, 1 + std::min(neighbours.size(), kMaxGiven + kChunk)),

@@ -1,0 +1,148 @@
+# Depth, and totals that are held fixed, for every engine.
+
+# values   each sample's log depth, or NULL if there is none to adjust for
+# exact    FALSE if it is only a guess, which may hold some biology too
+# label    what print() calls it
+# closure  for each gene: given their total, two genes correlate by minus the product of these
+sample_depth <- function(data, threads = 1L) {
+  probes <- probe_genes(data$values, data$genes, DEPTH_PROBES)
+  depth <- if (is.null(data$sums)) counted_depth(data) else normalised_depth(data, probes)
+  varies <- !is.null(depth$values) && diff(range(depth$values)) > ALIASED_TERM * max(depth$values)
+  if (varies && isTRUE(depth$own)) varies <- genes_rise_together(data, probes, depth$undo, threads)
+  closure <- depth$fixed %||% (if (varies) depth$closure) %||% double(length(data$genes))
+  if (!varies) {
+    return(list(closure = closure))
+  }
+  list(
+    values = log(depth$values), label = paste0("depth (from ", depth$source, ")"),
+    exact = !isTRUE(depth$guessed), closure = closure
+  )
+}
+
+# Raw counts, with whatever depth the input found.
+counted_depth <- function(data) {
+  if (is.null(data$depth)) {
+    return(list())
+  }
+  depth <- total_depth(data$values, data$depth, data$depth_source)
+  depth$own <- depth$own && data$depth_source != "`depth`"
+  depth
+}
+
+# It is the genes' `own` if they make up most of it. Size factors are no total, and have no closure.
+total_depth <- function(values, totals, source, undo = identity) {
+  totals <- positive_depths(totals)
+  moments <- part_moments(values, undo, totals)
+  share <- sum(moments$mean)
+  is_total <- isTRUE(share <= MOST_TOTAL_SHARE)
+  closure <- if (is_total) closures(moments, 1)
+  own <- is_total && share > 1 / 2
+  list(values = totals, source = source, closure = closure, own = own, undo = undo)
+}
+
+# How the values in each column of `data$sums` are put back on the scale of counts.
+COUNT_SCALES <- list(total = identity, exp = expm1, exp2 = function(x) 2^x - 1)
+
+normalised_depth <- function(data, probes) {
+  values <- as.matrix(take_columns(data$values, probes))
+  closure <- fixed_total_closure(data, values)
+  depth <- if (!is.null(data$depth)) list(values = data$depth, source = data$depth_source)
+  depth <- depth %||% lattice_depth(data, values)
+  depth <- depth %||% c(detected_depth(data, values, closure), guessed = TRUE)
+  c(depth, list(fixed = closure))
+}
+
+# Proportions, CPM, TPM and their logarithms have a total that varies far less than its parts.
+fixed_total_closure <- function(data, probed) {
+  for (scale in names(COUNT_SCALES)) {
+    totals <- data$sums[data$sums[, "total"] != 0 | data$sums[, "detected"] > 0, scale]
+    parts <- sum(part_moments(probed, COUNT_SCALES[[scale]])$variance)
+    if (is.finite(parts) && isTRUE(stats::var(totals) < FIXED_TOTAL_VARIANCE * parts)) {
+      return(closures(part_moments(data$values, COUNT_SCALES[[scale]]), mean(totals)))
+    }
+  }
+}
+
+# Counts on another scale are whole multiples of the smallest value, once that scale is undone.
+# Normalised counts are whole multiples of each sample's own smallest, which is one count.
+lattice_depth <- function(data, probed) {
+  for (scale in names(COUNT_SCALES)[!any(probed < 0, na.rm = TRUE)]) {
+    undo <- COUNT_SCALES[[scale]]
+    depths <- 1 / undo(data$sums[, "smallest"])
+    if (are_mostly_whole(undo(probed) * max(0, depths, na.rm = TRUE))) {
+      return(total_depth(data$values, data$sums[, scale], "the totals of the values", undo))
+    }
+    if (are_mostly_whole(undo(probed) * depths)) {
+      depths[is.na(depths)] <- min(depths, na.rm = TRUE)
+      return(list(values = depths, source = "the value of one count in each sample"))
+    }
+  }
+}
+
+are_mostly_whole <- function(counts) {
+  small <- counts[which(counts > 1 + WHOLE_TOLERANCE & counts < MOST_CHECKED_COUNT)]
+  length(small) >= LEAST_CHECKED_COUNTS && mean(abs(small - round(small)) < WHOLE_TOLERANCE) > 1 / 2
+}
+
+# Other values with many zeros, such as estimated counts or TPM, show depth in what they detect.
+detected_depth <- function(data, probed, closure) {
+  if (any(probed < 0, na.rm = TRUE) || mean(probed == 0, na.rm = TRUE) < LEAST_ZERO_SHARE) {
+    return(NULL)
+  }
+  if (is.null(closure) && all(is.finite(data$sums[, "total"]))) {
+    return(total_depth(data$values, data$sums[, "total"], "the totals of the values"))
+  }
+  total_depth(data$values, data$sums[, "detected"], "the number of genes detected", sign)
+}
+
+# The mean and variance of each gene after `undo`, as a part of `totals`. `undo` keeps 0 at 0.
+part_moments <- function(values, undo, totals = rep(1, nrow(values))) {
+  blocks <- (seq_len(ncol(values)) - 1) %/% ceiling(BLOCK_VALUES / n_stored(values) * ncol(values))
+  moments <- lapply(split(seq_len(ncol(values)), blocks), function(genes) {
+    parts <- take_columns(values, genes)
+    if (is.matrix(parts)) {
+      parts <- undo(parts) / totals
+    } else {
+      parts@x <- undo(parts@x) / totals[parts@i + 1L]
+    }
+    cbind(margin_sums(parts, over_rows = TRUE), margin_sums(parts^2, over_rows = TRUE))
+  })
+  moments <- do.call(rbind, moments) / nrow(values)
+  list(mean = moments[, 1], variance = pmax(moments[, 2] - moments[, 1]^2, 0))
+}
+
+# Independent parts that hold shares a and b of the variance of their sum have, given that sum, a
+# correlation of -sqrt(a b / ((1 - a) (1 - b))), and variances in proportion to a (1 - a).
+closures <- function(moments, total) {
+  if (!all(is.finite(moments$variance)) || sum(moments$variance) == 0) {
+    return(NULL)
+  }
+  unread <- max(0, total - sum(moments$mean)) / (sum(abs(moments$mean)) + .Machine$double.xmin)
+  shares <- 0
+  for (step in seq_len(MOST_FACTOR_STEPS)) {
+    variances <- moments$variance / (1 - shares)
+    shares <- pmin(variances / sum(variances) / (1 + unread), MOST_OWN_WEIGHT)
+  }
+  sqrt(shares / (1 - shares))
+}
+
+# A total of the genes themselves is a depth only if most of them rise with the others, and a few
+# direct edges do not explain that.
+genes_rise_together <- function(data, probes, undo, threads) {
+  values <- undo(as.matrix(take_columns(data$values, probes)))
+  scores <- gene_scores(values, "normal", data$batch, threads)
+  scores <- scale(replace(scores$values, is.na(scores$values), 0), scale = FALSE)
+  scores <- scores / rep(sqrt(colSums(scores^2)) + .Machine$double.xmin, each = nrow(scores))
+  if (length(probes) > MOST_LOCAL_GENES) {
+    others <- rowSums(scores) - scores
+    r <- colSums(scores * others) / sqrt(colSums(others^2) + .Machine$double.xmin)
+    return(stats::median(r) * sqrt(nrow(scores)) > DEPTH_Z)
+  }
+  correlations <- crossprod(scores)
+  usual_z <- stats::median(correlations[upper.tri(correlations)]) * sqrt(nrow(scores))
+  if (length(probes) <= LEAST_FOLLOWERS || usual_z * sqrt(length(probes)) < DEPTH_Z) {
+    return(FALSE)
+  }
+  model <- probe_factors(scores, 0, rep(TRUE, length(probes)), nrow(scores) - 1, "auto", threads)
+  !isTRUE(model$local[which.max(colSums(model$loadings^2))])
+}

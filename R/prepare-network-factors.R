@@ -1,0 +1,82 @@
+# Which factors are the network itself, and so must not be adjusted away.
+
+# The factors that one regulator accounts for: it follows the factor closely, and holds more of the
+# evidence for it than any gene would if all merely followed it. In `counted` data a gene also
+# stands out by being abundant, so it must outweigh all the others together.
+hub_factors <- function(model, is_regulator, counted) {
+  evidence <- model$loadings^2 / model$noise
+  witnesses <- min(nrow(evidence), HUB_WITNESSES)
+  # Cochran's (1941) limit for the largest of several squared normal numbers.
+  limit <- stats::qbeta(HUB_LEVEL / witnesses, 1 / 2, (witnesses - 1) / 2, lower.tail = FALSE)
+  if (counted) limit <- max(limit, 1 / 2)
+  least <- if (counted) LEAST_COUNTED_HUB_SIGNAL else LEAST_HUB_SIGNAL
+  measured <- logical(ncol(evidence))
+  repeat {
+    leader <- apply(evidence, 2, which.max)
+    share <- apply(evidence, 2, function(e) {
+      if (max(e) > least) max(e) / sum(sort(e, decreasing = TRUE)[seq_len(witnesses)]) else 0
+    })
+    share[measured | !is_regulator[leader]] <- 0
+    if (max(share) <= limit) {
+      return(measured)
+    }
+    # A regulator accounts for one factor, and is no witness of another.
+    measured[which.max(share)] <- TRUE
+    evidence[leader[which.max(share)], ] <- 0
+  }
+}
+
+# The factors that a few direct edges can stand in for. Chains and triangles of genes also give
+# large eigenvalues, but there a gene's neighbours predict it better than the factor does. Factors
+# are judged from the largest down, each beside the hidden ones before it. NA if too few genes
+# follow one to tell.
+local_factors <- function(correlations, model, df, is_regulator) {
+  weights <- factor_weights(model)
+  with_genes <- crossprod_cpp(correlations, weights, 1L)
+  squares <- model$loadings^2
+  hidden <- colSums(squares)^2 / colSums(squares^2) > MOST_LOCAL_GENES
+  for (factor in setdiff(order(-colSums(squares)), which(hidden))) {
+    used <- c(which(hidden), factor)
+    votes <- vapply(utils::head(order(-squares[, factor]), FACTOR_VOTERS), function(gene) {
+      given <- seen_by_others(correlations, weights[, used, drop = FALSE], with_genes[, used], gene)
+      cost <- function(given) {
+        neighbour_cost(correlations, given, gene, is_regulator | is_regulator[gene], df)
+      }
+      saved <- cost(take_columns(given, -length(used))) - cost(given)
+      follows <- given[gene, length(used)]^2 * df > FOLLOWER_Z^2 * (1 - sum(given[gene, ]^2))
+      if (follows) saved else NA
+    }, 0)
+    enough <- sum(!is.na(votes)) >= LEAST_FOLLOWERS
+    hidden[factor] <- if (enough) mean(votes > 0, na.rm = TRUE) > LEAST_VOTES else NA
+  }
+  !hidden
+}
+
+# The correlations of all genes with the factors, as the genes other than `gene` measure them. Each
+# factor is first freed of those before it.
+seen_by_others <- function(correlations, weights, with_genes, gene) {
+  with_genes <- with_genes - outer(correlations[, gene], weights[gene, ])
+  weights[gene, ] <- 0
+  gram <- crossprod(weights, with_genes)
+  t(backsolve(chol(gram + diag(ALIASED_TERM^2, nrow(gram))), t(with_genes), transpose = TRUE))
+}
+
+# The deviance of `gene` after forward selection among the `open` genes, with a price for each.
+# `given` holds the correlations of all genes with uncorrelated variables that are in the model.
+neighbour_cost <- function(correlations, given, gene, open, df) {
+  open[gene] <- FALSE
+  price <- 2 * log(length(open)) + NEIGHBOUR_MARGIN
+  paid <- ncol(given) * FOLLOWER_Z^2
+  variance <- pmax(1 - rowSums(given^2), LEAST_NOISE)
+  left_of <- function(j) correlations[, j] - drop(given %*% given[j, ])
+  for (step in seq_len(MOST_NEIGHBOURS)) {
+    gain <- (open & variance > LEAST_NOISE) * left_of(gene)^2 / variance / variance[gene]
+    best <- which.max(gain)
+    if (gain[best] * (df - ncol(given)) < price || variance[gene] <= LEAST_NOISE) break
+    added <- left_of(best) / sqrt(variance[best])
+    given <- cbind(given, added)
+    variance <- pmax(variance - added^2, LEAST_NOISE)
+    paid <- paid + price
+  }
+  df * log(variance[gene]) + paid
+}

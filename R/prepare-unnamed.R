@@ -1,0 +1,83 @@
+# Adds to the samples what makes genes alike although the call did not name it.
+
+# Which of these adjustments a call makes. The paper's method makes none unless it is asked to.
+cdd_safeguards <- function(settings, hidden, depth, call = caller_env()) {
+  control <- settings$control
+  automatic <- settings$model == "flexible" || control$match_ties
+  is_on <- function(name) automatic && !isFALSE(control[[name]])
+  hidden <- check_hidden(hidden, call)
+  list(
+    depth = !isFALSE(depth) && (automatic || !identical(depth, "auto")),
+    hidden = if (automatic || is.numeric(hidden)) hidden else 0,
+    serial = is_on("serial"), groups = Filter(is_on, c("course", "levels"))
+  )
+}
+
+# `samples$tested` gains hidden factors and each gene's own past. Only tests use these: a pair's
+# directional dependence does not change with the other genes of the fit.
+adjust_unnamed <- function(samples, regulators, safeguards, execution) {
+  is_regulator <- seq_along(samples$genes) %in% regulators
+  hidden <- safeguards$hidden
+  samples$probes <- probe_genes(samples$values, samples$genes, FACTOR_PROBES)
+  adjusted <- with_hidden(samples, is_regulator, hidden, execution)
+  # Cells that are sorted by type look ordered, but not once their types are removed.
+  if (!safeguards$serial || !has_memory(adjusted, execution$threads)) {
+    return(adjusted)
+  }
+  samples$known$series <- samples$tested$series <- samples$known$series %||% samples$batch
+  samples$tested$whitened <- matrix(0, length(samples$batch), 0)
+  with_hidden(samples, is_regulator, hidden, execution)
+}
+
+with_hidden <- function(samples, is_regulator, hidden, execution) {
+  found <- hidden_factors(samples, hidden, is_regulator, execution)
+  if (is.null(found)) {
+    return(samples)
+  }
+  if (is.null(samples$tested$whitened)) {
+    samples$tested <- with_linear_terms(samples$tested, found$factors, samples$batch)
+  } else {
+    samples$tested$whitened <- found$factors
+  }
+  c(samples, list(n_hidden = ncol(found$factors), doubt = found$doubt))
+}
+
+# Whether several genes are alike in neighbouring samples.
+has_memory <- function(samples, threads) {
+  runs <- samples$known$series %||% samples$batch
+  rows <- which(diff(runs) == 0)
+  probes <- probe_genes(samples$values, samples$genes, MEMORY_PROBES)
+  scores <- adjusted_scores(samples, probes, threads)
+  products <- scores[rows, , drop = FALSE] * scores[rows + 1, , drop = FALSE]
+  z <- colSums(products) / sqrt(pmax(colSums(products^2), length(rows) / length(runs)^2))
+  any_shared_effect(stats::pnorm(-z)) && (!is.null(samples$known$series) || !is_sorted(samples))
+}
+
+# Independent samples that were sorted by one gene only look ordered.
+is_sorted <- function(samples) {
+  spaced <- unique(round(seq(1, length(samples$batch), length.out = SORTED_SAMPLES)))
+  steps <- sign(diff(as.matrix(samples$values[spaced, , drop = FALSE])))
+  steps <- steps[diff(samples$batch[spaced]) == 0, , drop = FALSE]
+  rises <- abs(colSums(steps, na.rm = TRUE))
+  likely <- which(rises == colSums(steps != 0, na.rm = TRUE) & rises > nrow(steps) / 4)
+  within <- diff(samples$batch) == 0
+  any(vapply(likely, function(gene) {
+    steps <- diff(samples$values[, gene])[within]
+    all(steps >= 0, na.rm = TRUE) || all(steps <= 0, na.rm = TRUE)
+  }, NA))
+}
+
+# What print() says. `parts` are noun phrases.
+adjusted_note <- function(parts) {
+  if (length(parts) > 0) paste0("Adjusted for ", cli::ansi_collapse(parts, last = " and "), ".")
+}
+
+cdd_adjusted_note <- function(samples) {
+  adjusted_note(c(
+    samples$adjusted,
+    if (!is.null(samples$n_hidden)) {
+      paste(counted(samples$n_hidden, "hidden factor"), "(such as cell type)")
+    },
+    if (!is.null(samples$tested$series)) "the likeness of neighbouring samples"
+  ))
+}
