@@ -25,8 +25,8 @@ cdd_correlations_cpp <- function(input, threads) {
     .Call(`_copulanet_cdd_correlations_cpp`, input, threads)
 }
 
-adjusted_scores_cpp <- function(input) {
-    .Call(`_copulanet_adjusted_scores_cpp`, input)
+adjusted_scores_cpp <- function(input, threads) {
+    .Call(`_copulanet_adjusted_scores_cpp`, input, threads)
 }
 
 cdd_fit_cpp <- function(input, threads, progress) {

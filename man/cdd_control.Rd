@@ -19,7 +19,10 @@ cdd_control(
   match_ties = TRUE,
   max_pairs = 2500000,
   keep = 100,
-  max_fits = 20000
+  max_fits = 20000,
+  serial = TRUE,
+  course = TRUE,
+  levels = TRUE
 )
 }
 \arguments{
@@ -53,6 +56,12 @@ With \code{FALSE}, as in the paper, the gene with more zeros tends to come out a
 its dependent pairs and each target's \code{keep} strongest. Q-values still count every test.}
 
 \item{max_fits}{With more dependent pairs than this, \code{screen} also skips those that were pruned.}
+
+\item{serial}{Whether to look for a likeness of neighbouring samples that the call did not
+mention, and to test genes that have one on what their own past does not predict.}
+
+\item{course, levels}{With \code{series}: whether to adjust for the course over \code{time} that the series
+share, and for each series' own level.}
 }
 \value{
 A list of class \code{cdd_control}.

@@ -12,6 +12,8 @@ cdd_network(
   pairs = NULL,
   covariates = NULL,
   batch = NULL,
+  depth = "auto",
+  hidden = "auto",
   method = c("bayes", "mle"),
   model = c("flexible", "linear", "linked"),
   screen = TRUE,
@@ -50,6 +52,14 @@ column names, or a vector, matrix or data frame with one entry or row per sample
 
 \item{batch}{The batch or subject of each sample, within which genes are ranked: one or more
 column names, or a vector.}
+
+\item{depth}{How deeply each sample was sequenced: a column name, a vector, or \code{FALSE} to take no
+account of it. \code{"auto"} takes the size factors, library sizes or total counts that the object
+records, or else the totals of raw counts over all genes of \code{x}.}
+
+\item{hidden}{The number of unmeasured factors, such as cell types, to adjust the tests for.
+\code{"auto"} finds those that move many genes and that neither a measured regulator nor a few
+direct edges account for. \code{0} turns this off.}
 
 \item{method}{\code{"bayes"} gives posterior means and credible intervals. \code{"mle"} is the frequentist
 CDD of Kim and Hwang: maximum likelihood, \code{rho2 = var(fitted) / var(v)}, and percentile

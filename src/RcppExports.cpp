@@ -82,12 +82,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // adjusted_scores_cpp
-Rcpp::NumericMatrix adjusted_scores_cpp(const Rcpp::List& input);
-RcppExport SEXP _copulanet_adjusted_scores_cpp(SEXP inputSEXP) {
+Rcpp::NumericMatrix adjusted_scores_cpp(const Rcpp::List& input, int threads);
+RcppExport SEXP _copulanet_adjusted_scores_cpp(SEXP inputSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
-    rcpp_result_gen = Rcpp::wrap(adjusted_scores_cpp(input));
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(adjusted_scores_cpp(input, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -394,7 +395,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_dependence_evidence_cpp", (DL_FUNC) &_copulanet_dependence_evidence_cpp, 3},
     {"_copulanet_cdd_prune_cpp", (DL_FUNC) &_copulanet_cdd_prune_cpp, 3},
     {"_copulanet_cdd_correlations_cpp", (DL_FUNC) &_copulanet_cdd_correlations_cpp, 2},
-    {"_copulanet_adjusted_scores_cpp", (DL_FUNC) &_copulanet_adjusted_scores_cpp, 1},
+    {"_copulanet_adjusted_scores_cpp", (DL_FUNC) &_copulanet_adjusted_scores_cpp, 2},
     {"_copulanet_cdd_fit_cpp", (DL_FUNC) &_copulanet_cdd_fit_cpp, 3},
     {"_copulanet_most_lags_cpp", (DL_FUNC) &_copulanet_most_lags_cpp, 0},
     {"_copulanet_solver_needs_cpp", (DL_FUNC) &_copulanet_solver_needs_cpp, 4},
