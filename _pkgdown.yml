@@ -5,6 +5,11 @@ template:
 destination: out/site
 
 reference:
+  - title: Any experiment
+    contents:
+      - infer_network
+      - perturbation_network
+      - combine_networks
   - title: Networks from time series
     contents:
       - granger_network

@@ -105,6 +105,14 @@ holds_counts_cpp <- function(values) {
     .Call(`_copulanet_holds_counts_cpp`, values)
 }
 
+residual_moments_cpp <- function(scores, design, coefficients, groups, n_groups, threads) {
+    .Call(`_copulanet_residual_moments_cpp`, scores, design, coefficients, groups, n_groups, threads)
+}
+
+tabulate_tests_cpp <- function(input, tests) {
+    .Call(`_copulanet_tabulate_tests_cpp`, input, tests)
+}
+
 gene_scores_cpp <- function(values, batch, margins, threads) {
     .Call(`_copulanet_gene_scores_cpp`, values, batch, margins, threads)
 }

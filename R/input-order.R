@@ -199,13 +199,19 @@ average_replicates <- function(data, call) {
     ), call)
   }
   groups <- cumsum(!repeated)
-  averaged <- take_samples(data, which(!repeated))
+  averaged <- average_samples(data, groups)
+  note <- sprintf("%d samples were averaged into %d.", length(groups), max(groups))
+  averaged$notes <- c(data$notes, note)
+  averaged
+}
+
+# One sample for each of `groups`, numbered as they first occur, with the labels of its first.
+average_samples <- function(data, groups) {
+  averaged <- take_samples(data, which(!duplicated(groups)))
   averaged$values <- average_rows(data$values, groups)
   if (!is.null(data$covariates)) averaged$covariates <- average_rows(data$covariates, groups)
   if (!is.null(data$depth)) averaged$depth <- average_rows(cbind(data$depth), groups)[, 1]
   if (!is.null(data$sums)) averaged$sums <- average_rows(data$sums, groups)
-  note <- sprintf("%d samples were averaged into %d.", length(groups), max(groups))
-  averaged$notes <- c(data$notes, note)
   averaged
 }
 

@@ -95,6 +95,10 @@ as_network_data <- function(x, time = NULL, series = NULL, regulators = NULL, ta
                             features = NULL, ignore = NULL, ordered = TRUE, replicates = NULL,
                             paired = NULL, gene_names = NULL, depth = "auto", perturbed = NULL,
                             guide = NULL, call = caller_env()) {
+  # infer_network() reads once, and hands each engine its part.
+  if (inherits(x, "network_data")) {
+    return(unclass(x))
+  }
   roles <- list(time = time, series = series, covariates = covariates, batch = batch, by = by)
   wanted <- list(regulators = regulators, targets = targets)
   if (!is.null(paired) && is.null(regulators) && is.null(targets)) wanted <- list(pairs = paired)

@@ -31,7 +31,12 @@ ordered_edges <- function(edges, marks = FALSE) {
 
 # Whether a row runs one way: by time, by a perturbation, or because only `from` is a regulator. An
 # asymmetry is too often wrong on real networks to earn an arrow.
-has_arrow <- function(edges) rep_len(is.na(edges[["score_reverse"]] %||% NA), nrow(edges))
+has_arrow <- function(edges) {
+  if (!is.null(edges[["oriented_by"]])) {
+    return(!is.na(edges$oriented_by))
+  }
+  rep_len(is.na(edges[["score_reverse"]] %||% NA), nrow(edges))
+}
 
 # 1 where the data are asymmetric in favour of `from` -> `to`, -1 for the reverse, and otherwise 0.
 # Format 1 recorded only the first.

@@ -6,6 +6,8 @@
 #   plots          its own plot types
 #   headline       a function of the fit, for the first line of print()
 #   remarks        a function of the fit, for the lines that print() adds to its notes
+#   source         its name in a join, if it can be joined
+#   orients        what gives its edges their direction, if anything does
 #   effect         the scale of its edge_effects(), if it has any
 network_kind <- function(fit) UseMethod("network_kind")
 
@@ -20,6 +22,7 @@ new_kind <- function(...) {
 #' @export
 network_kind.granger_network <- function(fit) {
   new_kind(
+    source = "lagged", orients = "time",
     engine = "granger", title = "Granger network", effect = "standardised coefficients",
     columns = c("lag", "estimate", "frequency", "score", "q_value"), remarks = granger_remarks,
     plots = list(
@@ -32,7 +35,7 @@ network_kind.granger_network <- function(fit) {
 #' @export
 network_kind.cdd_network <- function(fit) {
   new_kind(
-    engine = "cdd", title = "CDD network", directed = FALSE,
+    source = "same_time", engine = "cdd", title = "CDD network", directed = FALSE,
     effect = "Fisher's z of the correlation of normal scores",
     columns = c("rho2", "rho2_reverse", "frequency", "score", "q_value"),
     plots = list(intervals = plot_directions), remarks = pooled_remark

@@ -323,6 +323,32 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// residual_moments_cpp
+Rcpp::List residual_moments_cpp(const Rcpp::List& scores, SEXP design, const Rcpp::NumericMatrix& coefficients, const Rcpp::IntegerVector& groups, int n_groups, int threads);
+RcppExport SEXP _copulanet_residual_moments_cpp(SEXP scoresSEXP, SEXP designSEXP, SEXP coefficientsSEXP, SEXP groupsSEXP, SEXP n_groupsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type coefficients(coefficientsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_groups(n_groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(residual_moments_cpp(scores, design, coefficients, groups, n_groups, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// tabulate_tests_cpp
+Rcpp::List tabulate_tests_cpp(const Rcpp::List& input, const Rcpp::List& tests);
+RcppExport SEXP _copulanet_tabulate_tests_cpp(SEXP inputSEXP, SEXP testsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tests(testsSEXP);
+    rcpp_result_gen = Rcpp::wrap(tabulate_tests_cpp(input, tests));
+    return rcpp_result_gen;
+END_RCPP
+}
 // gene_scores_cpp
 Rcpp::List gene_scores_cpp(SEXP values, const Rcpp::IntegerVector& batch, const std::string& margins, int threads);
 RcppExport SEXP _copulanet_gene_scores_cpp(SEXP valuesSEXP, SEXP batchSEXP, SEXP marginsSEXP, SEXP threadsSEXP) {
@@ -415,6 +441,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_summarise_dense_cpp", (DL_FUNC) &_copulanet_summarise_dense_cpp, 1},
     {"_copulanet_summarise_sparse_cpp", (DL_FUNC) &_copulanet_summarise_sparse_cpp, 4},
     {"_copulanet_holds_counts_cpp", (DL_FUNC) &_copulanet_holds_counts_cpp, 1},
+    {"_copulanet_residual_moments_cpp", (DL_FUNC) &_copulanet_residual_moments_cpp, 6},
+    {"_copulanet_tabulate_tests_cpp", (DL_FUNC) &_copulanet_tabulate_tests_cpp, 2},
     {"_copulanet_gene_scores_cpp", (DL_FUNC) &_copulanet_gene_scores_cpp, 4},
     {"_copulanet_force_isa_cpp", (DL_FUNC) &_copulanet_force_isa_cpp, 1},
     {"_copulanet_crossprod_cpp", (DL_FUNC) &_copulanet_crossprod_cpp, 3},

@@ -1,0 +1,88 @@
+# How much each source counts in a joined ranking.
+
+# Scores differ in scale, so each counts by its place: -log of the share of the source's candidates
+# that score as well. That is 1 on average, which is what an edge gets that it did not score.
+joined_scores <- function(tables, sources, weights) {
+  Reduce(`+`, Map(function(table, fit, weight) {
+    place <- vctrs::vec_rank(table$score, ties = "max", incomplete = "na", direction = "desc")
+    evidence <- -log(place / (count_candidates(fit, directed = TRUE) + 1))
+    weight * replace(evidence, is.na(evidence), 1)
+  }, tables, sources, weights))
+}
+
+source_weights <- function(sources) {
+  signal <- pmax(vapply(sources, function(fit) source_signal(fit), double(1)), LEAST_SIGNAL)
+  signal^2 / sum(signal^2)
+}
+
+# By how much the squared z statistic of a candidate exceeds chance, on average. These are plain
+# statistics, since a fit's tests are made cautious in ways that its ranking is not.
+source_signal <- function(fit) UseMethod("source_signal")
+
+mean_excess <- function(z_squared, n = sum(!is.na(z_squared))) {
+  sum(pmin(z_squared, MOST_SIGNAL) - 1, na.rm = TRUE) / max(n, 1)
+}
+
+#' @export
+source_signal.perturbation_network <- function(fit) {
+  mean_excess((fit$edges$estimate / fit$edges$std_error)^2, fit$n_tests)
+}
+
+# What a regulator's last value says of the part of a target that its own last value does not.
+#' @export
+source_signal.granger_network <- function(fit) {
+  frame <- granger_model(fit)$frame
+  probed <- probed_roles(fit)
+  scores <- named_scores(frame, probed$genes)
+  before <- unit_length(take_rows(scores, frame$samples - 1L))
+  fresh <- innovations(take_rows(scores, frame$samples), before)
+  shared <- probed_squares(before, before, probed)
+  mean_excess(nrow(fresh) * probed_squares(before, fresh, probed) / (1 - shared))
+}
+
+# In a series, only what is new at a time counts. Where regulation is slower than the sampling,
+# genes' levels go together but their news does not.
+#' @export
+source_signal.cdd_network <- function(fit) {
+  probed <- probed_roles(fit)
+  scores <- unit_length(known_adjusted_scores(fit$model$samples, probed$genes))
+  series <- fit$model$samples$series %||% seq_len(nrow(scores))
+  later <- which(diff(series) == 0) + 1L
+  fresh <- innovations(take_rows(scores, later), unit_length(take_rows(scores, later - 1L)))
+  steady <- unit_length(take_rows(scores, tabulate(series)[series] == 1))
+  news <- unit_length(rbind(fresh * sqrt(nrow(fresh)), steady * sqrt(nrow(steady))))
+  mean_excess(nrow(news) * probed_squares(news, news, probed))
+}
+
+# Some regulators and targets, spread over the order of their names.
+probed_roles <- function(fit) {
+  most <- min(SIGNAL_PROBES, ceiling(SIGNAL_VALUES / sum(fit$n_samples)))
+  roles <- lapply(fit[c("regulators", "targets")], function(genes) {
+    sort_anywhere(genes)[unique(round(seq(1, length(genes), length.out = most)))]
+  })
+  c(roles, list(genes = union(roles$regulators, roles$targets)))
+}
+
+# Centred, with missing values at the mean.
+unit_length <- function(columns) {
+  columns <- sweep(columns, 2, colMeans(columns, na.rm = TRUE))
+  columns[is.na(columns)] <- 0
+  sweep(columns, 2, sqrt(colSums(columns^2)) + .Machine$double.xmin, "/")
+}
+
+innovations <- function(now, before) {
+  now <- unit_length(now)
+  unit_length(now - sweep(before, 2, colSums(now * before), "*"))
+}
+
+# Squared correlations of the regulators in `a` with the targets in `b`; NA for a gene with itself.
+probed_squares <- function(a, b, probed) {
+  r <- crossprod_cpp(take_columns(a, probed$regulators), take_columns(b, probed$targets), 1L)
+  replace(r^2, outer(probed$regulators, probed$targets, "=="), NA)
+}
+
+known_adjusted_scores <- function(samples, genes) {
+  scores <- gene_scores(take_columns(samples$values, genes), "normal", samples$batch)
+  scores <- unit_length(dense_scores(scores, seq_along(genes)))
+  scores - samples$covariates %*% crossprod(samples$covariates, scores)
+}

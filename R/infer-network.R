@@ -1,0 +1,138 @@
+#' Infer a network from any experiment
+#'
+#' Reads the design of the experiment, runs each kind of analysis that it allows, and joins them
+#' into one ranking with one false discovery rate. `print()` says what was run and why. Start here
+#' unless you want one method alone.
+#'
+#' @section What is run:
+#' | source | when | by |
+#' | --- | --- | --- |
+#' | `same_time` | always, given enough samples | [cdd_network()] |
+#' | `lagged` | `time` or `series` gives at least 12 steps in time | [granger_network()] |
+#' | `perturbation` | `perturbed` is given | [perturbation_network()] |
+#'
+#' **Destroyed replicates** need no `series`: let their times repeat. They are never paired across
+#' times, and lags are taken between their means. With several conditions, give the condition as
+#' `series`. Give replicates as `series` only if each was followed through time.
+#'
+#' **Steady states** beside time courses have the `time` `NA`. **Cells** along a trajectory take
+#' their pseudotime as `time`, without binning.
+#'
+#' **Perturbed samples** are compared with controls of their own kind: steady, or at the same time.
+#' In the other sources, a perturbed gene is left out of its own samples, and dependence is measured
+#' among samples that were perturbed alike.
+#'
+#' @inheritSection combine_networks How sources are joined
+#' @inheritParams perturbation_network
+#' @inheritParams cdd_network
+#' @inheritParams copulanet-input
+#' @inheritParams copulanet-execution
+#' @param time The time of each sample: a column name or a vector, read as in [copulanet-input].
+#'   Times may repeat, and `NA` marks a steady state.
+#' @param series Which course each sample belongs to: a condition, or a unit that was followed
+#'   through time. One or more column names, or a vector.
+#' @param regulators,targets Character vectors of the genes that edges may start from and end at.
+#'   `NULL` means all genes.
+#' @inherit combine_networks return
+#' @examples
+#' sim <- simulate_expression(n_genes = 15, n_points = 21, n_series = 10, seed = 1)
+#' fit <- infer_network(sim$data, time = "time", series = "series")
+#' fit
+#' evaluate_network(fit, sim$truth)
+#' @export
+infer_network <- function(x, time = NULL, series = NULL, ..., perturbed = NULL, untreated = NULL,
+                          guide = NULL, overexpressed = NULL, regulators = NULL,
+                          targets = NULL, covariates = NULL, batch = NULL, depth = "auto",
+                          prior = NULL, fdr = 0.05, by = NULL, assay = NULL,
+                          features = NULL, ignore = NULL, gene_names = NULL, seed = NULL,
+                          threads = NULL,
+                          BPPARAM = NULL, checkpoint = NULL) { # nolint: object_name_linter.
+  check_no_dots(...)
+  call <- current_env()
+  settings <- perturbation_settings("auto", fdr, NULL, overexpressed)
+  execution <- new_execution(seed, threads, BPPARAM, checkpoint, call)
+  check_needs_perturbed(perturbed, rlang::dots_list(untreated, guide, overexpressed, .named = TRUE))
+  data <- as_network_data(
+    x,
+    time = time, series = series, perturbed = perturbed, guide = guide, regulators = regulators,
+    targets = targets, covariates = covariates, batch = batch, by = by, assay = assay,
+    features = features, ignore = ignore, gene_names = gene_names, depth = depth, ordered = NA,
+    call = call
+  )
+  settings$untreated <- check_untreated(untreated, data$perturbed, call)
+  if (!is.null(regulators)) {
+    settings$regulators <- if (is_text(regulators)) regulators else data$genes[data$regulators]
+  }
+  # A checkpoint that is resumed remembers its own seed.
+  settings$common <- list(
+    fdr = fdr, prior = prior,
+    seed = if (is.null(checkpoint)) execution$seed else seed, threads = threads, BPPARAM = BPPARAM
+  )
+  fit_by_group(data, NULL, replace(execution, "directory", list(NULL)), function(data, execution) {
+    fit_sources(data, settings, checkpoint, call)
+  })
+}
+
+check_needs_perturbed <- function(perturbed, arguments, call = caller_env()) {
+  given <- names(Filter(Negate(is.null), arguments))
+  if (is.null(perturbed) && length(given) > 0) {
+    stop_copulanet("{.arg {given}} need{?s/} {.arg perturbed}.", "argument", call = call)
+  }
+}
+
+fit_sources <- function(data, settings, checkpoint, call) {
+  data <- with_ties_shuffled(data)
+  perturbations <- if (!is.null(data$perturbed)) {
+    read_perturbations(data$perturbed, settings$untreated, data$genes, call)
+  }
+  plans <- list(
+    perturbation = plan_perturbation(data, perturbations),
+    lagged = plan_lagged(data, perturbations, call),
+    same_time = plan_same_time(data, perturbations)
+  )
+  engines <- list(
+    perturbation = function(plan, ...) {
+      perturbation_network(
+        plan$data, plan$data$perturbed,
+        untreated = intersect(settings$untreated, perturbed_genes(plan$data$perturbed)),
+        overexpressed = settings$overexpressed, regulators = settings$regulators, ...
+      )
+    },
+    lagged = function(plan, ...) granger_network(plan$data, lags = plan$lags, ...),
+    same_time = function(plan, ...) cdd_network(plan$data, method = "mle", ...)
+  )
+  plans <- Map(function(plan, engine, name) {
+    directory <- if (!is.null(checkpoint)) file.path(checkpoint, rlang::hash(data), name)
+    run_plan(plan, engine, name, c(settings$common, checkpoint = directory), call)
+  }, plans, engines, names(plans))
+  sources <- Filter(Negate(is.null), lapply(plans, `[[`, "fit"))
+  reasons <- lapply(plans, `[[`, "reason")
+  if (length(sources) == 0) stop_no_source(reasons, call)
+  fit <- join_networks(sources, settings$fdr, reasons, data)
+  warn_set_aside(fit)
+  fit
+}
+
+# Adds the `fit` to a plan, or else the `reason` that its samples cannot give one.
+run_plan <- function(plan, engine, name, arguments, call) {
+  if (is.null(plan$data)) {
+    return(plan)
+  }
+  fit_source <- function() {
+    plan$data <- structure(screen_data(plan$data, call), class = "network_data")
+    rlang::exec(engine, plan, !!!arguments)
+  }
+  with_context(what = "source", label = name, call = call, withCallingHandlers(
+    tryCatch(
+      list(fit = fit_source(), reason = plan$reason),
+      copulanet_error_untestable = function(error) no_source(error$reason)
+    ),
+    copulanet_warning_set_aside = function(warning) invokeRestart("muffleWarning")
+  ))
+}
+
+stop_no_source <- function(reasons, call) {
+  lines <- sprintf("%s: %s.", names(reasons), unlist(reasons))
+  bullets <- rlang::set_names(sprintf("{lines[%d]}", seq_along(lines)), "x")
+  stop_input(c("The design must allow some source of evidence.", bullets), call)
+}
