@@ -47,7 +47,7 @@ compare_networks <- function(a, b = NULL, ..., units = c("auto", "batch", "serie
   call <- current_env()
   units <- check_choice(units, c("auto", "batch", "series", "samples"))
   fdr <- check_number(fdr, min = 0, max = 1, open = c("min", "max"))
-  fits <- two_fits(a, b, list(substitute(a), substitute(b)), call)
+  fits <- main_sources(two_fits(a, b, list(substitute(a), substitute(b)), call))
   shared <- shared_roles(fits, call)
   units <- choose_units(fits, units, call)
   directed <- network_kind(fits[[1]])$directed
@@ -229,7 +229,7 @@ new_comparison <- function(edges, fits, n_tests, units, fdr) {
     set_aside = bind_reasons(NULL, NULL), flagged = bind_reasons(NULL, NULL),
     notes = c(
       if (!identical(groups, c("a", "b"))) sprintf("a is %s, and b is %s.", groups[1], groups[2]),
-      describe_units(units),
+      describe_units(units), attr(fits, "note"),
       paste(counted(n_untested, "edge"), "could not be estimated in both fits.")[n_untested > 0]
     )
   ))

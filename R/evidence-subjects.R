@@ -66,6 +66,27 @@ subject_effects.default <- function(fits, from, to, threads) {
   list(rows = rows, estimate = gather("estimate"), std_error = gather("std_error"))
 }
 
+# The effects of a perturbation are in no model that a fit selects, so its own table has them.
+#' @export
+edge_effects.perturbation_network <- function(fit, from, to, other) { # nolint: object_name_linter.
+  row <- vctrs::vec_match(data.frame(from, to), fit$edges[c("from", "to")])
+  effects <- take_edges(fit$edges[c("estimate", "std_error")], row)
+  list2DF(c(list(edge = seq_along(from)), effects, list(df = fit$edges$n[row] - 1)))
+}
+
+# Joined networks have no effects of their own. They stand for the source that all of them have and
+# weigh most, which the attribute "note" names.
+main_sources <- function(fits) {
+  joined <- all(vapply(fits, inherits, NA, "joined_network"))
+  shared <- if (joined) Reduce(intersect, lapply(fits, function(fit) names(fit$sources)))
+  if (length(shared) == 0) {
+    return(fits)
+  }
+  name <- shared[which.max(Reduce(`+`, lapply(fits, function(fit) fit$weights[shared])))]
+  note <- sprintf("Of the joined sources, the weightiest is tested: %s.", name)
+  structure(lapply(fits, function(fit) fit$sources[[name]]), note = note)
+}
+
 #' @export
 subject_effects.granger_network <- function(fits, from, to, threads) {
   frames <- lapply(fits, function(fit) granger_model(fit)$frame)
@@ -82,21 +103,18 @@ subject_effects.granger_network <- function(fits, from, to, threads) {
 #' @export
 subject_effects.cdd_network <- function(fits, from, to, threads) {
   effects <- subject_effects.default(fits, from, to, threads)
-  if (!fits[[1]]$settings$prune) {
-    return(effects)
-  }
-  most <- MOST_TERM_SHARE * stats::median(vapply(fits, `[[`, 1, "n_samples"))
+  n_samples <- stats::median(vapply(fits, `[[`, 1, "n_samples"))
+  most <- if (fits[[1]]$settings$prune) MOST_TERM_SHARE * n_samples else 0
   scan <- function(subject, regulators, targets, given) {
     partial_correlations(fits[[subject]]$model$samples, regulators, targets, given, threads)
   }
   c(effects, list(direct = in_common_model(fits, from, to, scan, 1L, most)))
 }
 
-# Fisher's z of each regulator (rows) with each target (columns), given its element of `given`.
+# Fisher's z of each regulator (rows) with each target (columns), given its element of `given` and
+# the fit's hidden factors.
 partial_correlations <- function(samples, regulators, targets, given, threads) {
-  scores <- lapply(list(regulators, targets), function(genes) {
-    adjusted_scores_cpp(cdd_input(samples, genes))
-  })
+  scores <- lapply(list(regulators, targets), adjusted_scores, samples = samples, threads = threads)
   given <- lapply(given, match, regulators)
   held <- unique(unlist(given))
   wanted <- cbind(scores[[2]], take_columns(scores[[1]], held))

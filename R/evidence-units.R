@@ -15,7 +15,7 @@ sample_labels.granger_network <- function(fit) {
 #' @export
 sample_labels.cdd_network <- function(fit) {
   samples <- fit$model$samples
-  list(batch = samples$batch, series = samples$series)
+  (samples[["labels"]] %||% samples)[c("batch", "series")]
 }
 
 # For the rows of edge_effects(): `variance` and `df` from how the effect varies over the levels of
@@ -46,7 +46,7 @@ unit_errors.cdd_network <- function(fit, from, to, other, unit) {
   stack_columns(lapply(split(seq_along(from), (seq_along(from) - 1) %/% size), function(pairs) {
     ends <- lapply(list(from[pairs], to[pairs]), match, fit$genes)
     input <- cdd_pair_input(fit$model$samples, ends[[1]], ends[[2]])
-    scores <- adjusted_scores_cpp(input)
+    scores <- adjusted_scores_cpp(input, 1L)
     products <- sums_by(take_columns(scores, input$from) * take_columns(scores, input$to), unit)
     squares <- share_of_squares(scores, unit)
     shares <- (take_columns(squares, input$from) + take_columns(squares, input$to)) / 2

@@ -113,7 +113,7 @@ residual_network <- function(fit, ...) {
     t(residuals),
     features = "rows", regulators = fit$regulators, targets = fit$targets,
     series = frame$series[frame$samples], time = frame$samples,
-    batch = frame[["batch"]][frame$samples], ...
+    batch = frame[["batch"]][frame$samples], depth = FALSE, ...
   )
   network$notes <- c("Same-time dependence among the residuals of a Granger fit.", network$notes)
   network

@@ -13,6 +13,9 @@
 #' * For CDD fits it is Fisher's z of the correlation of normal scores, so a relation that is not
 #'   monotone is missed. Unless the fits have `prune = FALSE`, it must also hold given up to 12
 #'   other genes.
+#' * For perturbation fits it is the shift that each fit reports.
+#' * Of the sources of [infer_network()] fits, the one that they weigh most is tested. For another,
+#'   pass `lapply(fits, function(fit) fit$sources$lagged)` or the like.
 #'
 #' @param fits The result of a fit with `by = "subject"`, or a named list of fits of one engine.
 #' @param formula A model of the subjects, with no left side: `~ 1`, `~ group + age + motion`, or
@@ -69,11 +72,15 @@ group_network <- function(fits, formula = ~1, subjects = NULL, test = NULL, ...,
   fits <- check_subject_fits(fits, call)
   model <- subject_model(names(fits), formula, subjects, test, call)
   left_out <- names(fits)[!model$used]
+  notes <- c(
+    paste0("The units are the ", sum(model$used), " subjects."), attr(fits, "note"),
+    if (length(left_out) > 0) paste0("Left out for a missing value: ", first_few(left_out), ".")
+  )
   fits <- fits[model$used]
   candidates <- group_candidates(fits, regulators, targets, call)
   evidence <- group_evidence(fits, candidates, model, settings$permutations, execution)
   edges <- decide_group(evidence, candidates, model, fdr)
-  new_group_network(edges, fits, candidates, model, settings, execution$seed, left_out)
+  new_group_network(edges, fits, candidates, model, settings, execution$seed, notes)
 }
 
 check_permutations <- function(permutations, fdr, call) {
@@ -99,6 +106,7 @@ check_subject_fits <- function(fits, call) {
   if (!rlang::is_dictionaryish(fits)) {
     stop_copulanet("Each of {.arg fits} must have a name of its own.", "argument", call = call)
   }
+  fits <- main_sources(fits)
   check_same_scale(fits, "{.arg fits}", call)
   fits
 }
@@ -131,7 +139,7 @@ group_candidates <- function(fits, regulators, targets, call) {
   ))
 }
 
-new_group_network <- function(edges, fits, candidates, model, settings, seed, left_out) {
+new_group_network <- function(edges, fits, candidates, model, settings, seed, notes) {
   total <- function(field) sum(vapply(fits, function(fit) sum(fit[[field]]), 1))
   rule <- if (settings$permutations == 0) {
     paste("FDR", settings$fdr)
@@ -149,8 +157,7 @@ new_group_network <- function(edges, fits, candidates, model, settings, seed, le
     settings = c(settings, list(signs = model$signs, directed = candidates$directed)), seed = seed,
     set_aside = bind_reasons(NULL, NULL), flagged = bind_reasons(NULL, NULL),
     notes = c(
-      paste0("The units are the ", length(fits), " subjects."),
-      sprintf("Left out for a missing value: %s.", first_few(left_out))[length(left_out) > 0],
+      notes,
       paste(counted(n_untested, "edge"), "could be estimated in too few subjects.")[n_untested > 0]
     )
   ))

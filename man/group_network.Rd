@@ -76,6 +76,9 @@ to 12 regulators that the subjects share.
 \item For CDD fits it is Fisher's z of the correlation of normal scores, so a relation that is not
 monotone is missed. Unless the fits have \code{prune = FALSE}, it must also hold given up to 12
 other genes.
+\item For perturbation fits it is the shift that each fit reports.
+\item Of the sources of \code{\link[=infer_network]{infer_network()}} fits, the one that they weigh most is tested. For another,
+pass \code{lapply(fits, function(fit) fit$sources$lagged)} or the like.
 }
 }
 \examples{

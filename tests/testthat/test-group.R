@@ -190,3 +190,23 @@ test_that("a model that the subjects cannot test is refused, with its cause", {
   refused("more subjects", fits, ~subject, subjects)
   refused("enough to reach", fits, permutations = 10)
 })
+
+test_that("donors' perturbation networks, alone or joined, give their mean shift", {
+  withr::local_seed(11)
+  study <- study_of(6, function(donor) {
+    cells <- independent_series(90, 5, 0)
+    cells$guide <- rep(c("G1", NA, NA), 30)
+    cells[cells$guide %in% "G1", 1:2] <- cells[cells$guide %in% "G1", 1:2] - 2
+    cells
+  })[-2]
+  fits <- perturbation_network(study, "guide", by = "subject", threads = 1)
+  group <- group_network(fits, fdr = 0.01)
+  expect_equal(edge_names(group), "G1 G2")
+  shifts <- vapply(fits, function(fit) edge_row(fit, "G1", "G2")$estimate, 1)
+  # The donors are about equally precise.
+  expect_equal(tidy(group)$estimate, mean(shifts), tolerance = 0.02)
+  change <- edge_row(compare_networks(fits[1:2]), "G1", "G2")
+  expect_equal(change$difference, shifts[[2]] - shifts[[1]])
+  joined <- infer_network(study, perturbed = "guide", by = "subject", threads = 1)
+  expect_output(print(group_network(joined)), "weightiest is tested: perturbation")
+})
