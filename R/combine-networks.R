@@ -137,6 +137,6 @@ source_notes <- function(sources, weights, reasons) {
 network_kind.joined_network <- function(fit) { # nolint: object_name_linter.
   new_kind(
     engine = "joined", title = "Joined network",
-    columns = c("oriented_by", "sources", "score", "q_value")
+    columns = c("oriented_by", "sources", "score", "q_value"), plots = list(edge = plot_edge)
   )
 }

@@ -45,8 +45,12 @@ source_signal.granger_network <- function(fit) {
 #' @export
 source_signal.cdd_network <- function(fit) {
   probed <- probed_roles(fit)
-  scores <- unit_length(known_adjusted_scores(fit$model$samples, probed$genes))
-  series <- fit$model$samples$series %||% seq_len(nrow(scores))
+  samples <- fit$model$samples
+  # The score keeps the series' levels and their shared course.
+  samples$tested <- replace(samples$known %||% format_1_adjustment(samples), "groups", list(list()))
+  scores <- adjusted_scores(samples, match(probed$genes, samples$genes), 1L)
+  colnames(scores) <- probed$genes
+  series <- samples$tested$series %||% seq_len(nrow(scores))
   later <- which(diff(series) == 0) + 1L
   fresh <- innovations(take_rows(scores, later), unit_length(take_rows(scores, later - 1L)))
   steady <- unit_length(take_rows(scores, tabulate(series)[series] == 1))
@@ -79,10 +83,4 @@ innovations <- function(now, before) {
 probed_squares <- function(a, b, probed) {
   r <- crossprod_cpp(take_columns(a, probed$regulators), take_columns(b, probed$targets), 1L)
   replace(r^2, outer(probed$regulators, probed$targets, "=="), NA)
-}
-
-known_adjusted_scores <- function(samples, genes) {
-  scores <- gene_scores(take_columns(samples$values, genes), "normal", samples$batch)
-  scores <- unit_length(dense_scores(scores, seq_along(genes)))
-  scores - samples$covariates %*% crossprod(samples$covariates, scores)
 }

@@ -65,7 +65,7 @@ infer_network <- function(x, time = NULL, series = NULL, ..., perturbed = NULL, 
   }
   # A checkpoint that is resumed remembers its own seed.
   settings$common <- list(
-    fdr = fdr, prior = prior,
+    fdr = fdr, prior = prior, depth = if (isFALSE(depth)) FALSE else "auto",
     seed = if (is.null(checkpoint)) execution$seed else seed, threads = threads, BPPARAM = BPPARAM
   )
   fit_by_group(data, NULL, replace(execution, "directory", list(NULL)), function(data, execution) {
@@ -98,7 +98,7 @@ fit_sources <- function(data, settings, checkpoint, call) {
         overexpressed = settings$overexpressed, regulators = settings$regulators, ...
       )
     },
-    lagged = function(plan, ...) granger_network(plan$data, lags = plan$lags, ...),
+    lagged = function(plan, depth, ...) granger_network(plan$data, lags = plan$lags, ...),
     same_time = function(plan, ...) cdd_network(plan$data, method = "mle", ...)
   )
   plans <- Map(function(plan, engine, name) {

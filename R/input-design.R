@@ -9,9 +9,19 @@ read_design <- function(source, roles, request) {
     time = read_time(roles$time, source, call), restart = restart,
     series = cross_labels(list(source$element, if (!is.null(series)) as_groups(series))),
     batch = labels("batch"), by = labels("by"),
-    covariates = read_covariates(roles$covariates, source, call)
+    covariates = read_covariates(roles$covariates, source, call),
+    annotations = read_annotations(source)
   )
 }
+
+# The columns that sort the samples into a few groups.
+read_annotations <- function(source) {
+  is_grouping <- function(x) is_text(x) && NCOL(x) == 1 && length(unique(x)) %in% 2:MOST_ANNOTATED
+  columns <- Filter(is_grouping, source$columns)
+  if (length(columns) > 0) list2DF(lapply(columns, as_groups))
+}
+
+MOST_ANNOTATED <- 30
 
 # Labels that may be missing, and that may each be the name of a gene.
 read_tags <- function(tags, source, call) {

@@ -85,6 +85,7 @@ NULL
 #   sums                     what sample_sums() gives, unless the values are counts; or NULL
 #   n_measured               the number of genes in `x`, read or not
 #   perturbed, guide         one label a sample, which may be NA; or NULL
+#   annotations              a data frame of the samples' other labels, such as cell type; or NULL
 #   set_aside, flagged       (gene, reason) of genes removed, and of genes kept but suspect
 #   notes                    sentences for print()
 # `ordered` says that the samples form time series. With NA only some may: a time can then repeat or
@@ -171,8 +172,12 @@ add_note <- function(data, note) {
 }
 
 SAMPLE_FIELDS <- c(
-  "values", "time", "series", "batch", "by", "covariates", "depth", "sums", "perturbed", "guide"
+  "values", "time", "series", "batch", "by", "covariates", "depth", "sums", "perturbed", "guide",
+  "annotations"
 )
+
+# Those that a plot can colour by.
+LABEL_FIELDS <- c("annotations", "perturbed", "batch", "series", "time")
 
 take_samples <- function(data, rows) {
   if (identical(rows, seq_len(nrow(data$values)))) {

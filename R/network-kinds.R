@@ -27,7 +27,7 @@ network_kind.granger_network <- function(fit) {
     columns = c("lag", "estimate", "frequency", "score", "q_value"), remarks = granger_remarks,
     plots = list(
       intervals = plot_coefficients, series = plot_series, path = plot_target_path,
-      residuals = plot_residuals
+      residuals = plot_residuals, edge = plot_edge
     )
   )
 }
@@ -38,7 +38,7 @@ network_kind.cdd_network <- function(fit) {
     source = "same_time", engine = "cdd", title = "CDD network", directed = FALSE,
     effect = "Fisher's z of the correlation of normal scores",
     columns = c("rho2", "rho2_reverse", "frequency", "score", "q_value"),
-    plots = list(intervals = plot_directions), remarks = pooled_remark
+    plots = list(edge = plot_edge, intervals = plot_directions), remarks = pooled_remark
   )
 }
 

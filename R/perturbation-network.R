@@ -82,6 +82,7 @@ perturbation_network <- function(x, perturbed, ..., untreated = NULL, guide = NU
     stop_argument(NULL, "a column name, or a label for each sample", "perturbed", call)
   }
   settings <- perturbation_settings(margins, fdr, regulators, overexpressed)
+  settings$depth <- !isFALSE(depth)
   execution <- new_execution(seed, threads, BPPARAM, checkpoint, call)
   data <- as_network_data(
     x,
@@ -94,8 +95,6 @@ perturbation_network <- function(x, perturbed, ..., untreated = NULL, guide = NU
     fit_perturbations(data, prior, settings, execution)
   })
 }
-
-log_depth <- function(data) if (!is.null(data$depth)) list(values = log(data$depth))
 
 perturbation_settings <- function(margins, fdr, regulators, overexpressed, call = caller_env()) {
   gene_list <- function(x, arg) {
@@ -113,18 +112,19 @@ perturbation_settings <- function(margins, fdr, regulators, overexpressed, call 
 
 fit_perturbations <- function(data, prior, settings, execution) {
   if (!is.null(data$covariates)) {
-    data <- take_samples(data, which(stats::complete.cases(data$covariates)))
+    known <- stats::complete.cases(data$covariates)
+    data <- take_samples(data, which(known))
+    data$notes <- c(data$notes, missing_covariate_note(sum(!known)))
   }
   labels_of <- function(data) {
     read_perturbations(data$perturbed, settings$untreated, data$genes, execution$call)
   }
   labels <- labels_of(data)
   if (!is.null(data$guide)) {
-    data <- without_failed_guides(data, labels, log_depth(data), settings, execution)
+    data <- without_failed_guides(data, labels, settings, execution)
     labels <- labels_of(data)
   }
-  depth <- log_depth(data)
-  model <- perturbation_model(data, labels, depth, settings, execution)
+  model <- perturbation_model(data, labels, settings, execution)
   data <- with_perturbed_regulators(data, model$design, settings, execution$call)
   perturbations <- describe_perturbations(model, settings, execution)
   candidates <- new_candidates(data, prior, execution$call)
@@ -132,14 +132,22 @@ fit_perturbations <- function(data, prior, settings, execution) {
   evidence <- perturbation_evidence(model, candidates, data$genes, keep, execution)
   edges <- perturbation_edges(evidence, candidates, perturbations, data$genes, settings$fdr)
   perturbations <- with_outcomes(perturbations, edges, data)
-  settings$description <- describe_perturbation_model(model, depth, settings)
+  settings$description <- describe_perturbation_model(model, settings)
   fit <- new_network(
     "perturbation_network", edges, data, settings, execution$seed, count_tests(candidates)$n,
-    model = model[c("design", "unit")], notes = perturbation_notes(perturbations, data),
+    model = stored_perturbations(model, data),
+    notes = c(adjusted_note(c(model$depth, design_words(data))), perturbation_notes(perturbations, data)),
     complete = keep$complete
   )
   fit$perturbations <- perturbations
   fit
+}
+
+# Normal scores are as large as the data, and are made again for the genes that a plot shows.
+stored_perturbations <- function(model, data) {
+  c(model[c("design", "unit", if (!is.null(model$noise)) "scores")], list(
+    data = data[c("values", LABEL_FIELDS)], has_controls = is.null(model$tail) && !model$design$centred
+  ))
 }
 
 # The regulators become the perturbed genes whose effect the design can show. Those that were not
@@ -204,7 +212,7 @@ with_outcomes <- function(perturbations, edges, data) {
   perturbations
 }
 
-describe_perturbation_model <- function(model, depth, settings) {
+describe_perturbation_model <- function(model, settings) {
   baseline <- if (!is.null(model$tail)) {
     "the bulk of the panel"
   } else if (model$design$centred) {
@@ -212,10 +220,7 @@ describe_perturbation_model <- function(model, depth, settings) {
   } else {
     counted(sum(is_control(model$design)), "control")
   }
-  paste0(
-    model$scale, " against ", baseline, if (!is.null(depth)) ", adjusted for depth",
-    "; selected at FDR ", settings$fdr
-  )
+  paste0(model$scale, " against ", baseline, "; selected at FDR ", settings$fdr)
 }
 
 perturbation_notes <- function(perturbations, data) {
@@ -237,6 +242,6 @@ network_kind.perturbation_network <- function(fit) { # nolint: object_name_linte
     effect = paste("the shift in", fit$model$unit),
     engine = "perturbation", title = "Perturbation network", signs = c("activates", "represses"),
     columns = c("estimate", "direct", "score", "q_value"),
-    plots = list(intervals = plot_coefficients)
+    plots = list(intervals = plot_coefficients, edge = plot_edge)
   )
 }

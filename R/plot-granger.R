@@ -52,14 +52,19 @@ series_caption <- function(shown, n_series) {
   )
 }
 
-# A partial residual plot: what the regression leaves of the target, with the edge's own term put
-# back if the regression holds it.
-lag_layers <- function(fit, found, panel) {
+# What the regression leaves of the target in each `row`, with the edge's own term put back if the
+# regression holds it, beside the regulator's `earlier` level.
+partial_residuals <- function(fit, found) {
   residual <- granger_residuals(fit, found$to)$residual
   rows <- which(!is.na(residual))
   earlier <- c(named_scores(granger_model(fit)$frame, found$from))[rows - found$lag]
   term <- if (found$selected) found$estimate * earlier else 0
-  points <- stats::na.omit(data.frame(time = earlier, value = residual[rows] + term))
+  stats::na.omit(data.frame(row = rows, earlier, value = residual[rows] + term))
+}
+
+lag_layers <- function(fit, found, panel) {
+  points <- partial_residuals(fit, found)
+  points$time <- points$earlier
   if (nrow(points) < 2) {
     return(NULL)
   }

@@ -11,6 +11,8 @@
 #'   * `"heatmap"`: the signed scores among the best connected genes, with a dot on each edge.
 #'   * `"hubs"`: the regulators with most targets.
 #'   * `"intervals"`: the estimates of the best edges, with their intervals.
+#'   * `"edge"`: the data behind the edge `from` -> `to`, with a row of panels for each source of
+#'     evidence: the values as measured, and as the test sees them after its adjustments.
 #'   * `"brain"`: the best edges inside the outline of a brain, wider where the effect is larger.
 #'     It needs `coordinates`. Many long names are replaced by numbers, with a key.
 #'
@@ -31,7 +33,11 @@
 #'   Rows are matched by their names or by a text column, or else taken in the order of the genes.
 #' @param views For a brain, some of `"left"`, `"top"` and `"right"` (the default), and `"back"`.
 #'   A view from one side shows the edges within that hemisphere, and the others show all.
-#' @param regulator,target For the Granger plots, gene names. The default is the best edge.
+#' @param from,to,regulator,target The genes at the ends of one edge, for the plots that show one.
+#'   `regulator` and `target` are other names for `from` and `to`. The default is the best edge.
+#' @param colour For an edge, what to colour the samples by: a text column of the data or of its
+#'   sample metadata, `"batch"`, `"series"`, `"time"`, `"perturbed"` or `"none"`. The default is the
+#'   first of these with at most seven groups. Further groups are grey.
 #' @return A ggplot.
 #' @examples
 #' sim <- simulate_expression(n_genes = 15, seed = 1)
@@ -39,21 +45,22 @@
 #' plot(fit)
 #' plot(fit, "heatmap")
 #' plot(fit, "series")
+#' plot(fit, "edge", "G1", "G2")
 #' @export
 plot.copula_network <- function(x, ...) autoplot(x, ...)
 
 #' @rdname plot.copula_network
 #' @method autoplot copula_network
 #' @export
-autoplot.copula_network <- function(object, type = "graph", ..., n = NULL, focus = NULL,
-                                    coordinates = NULL, views = NULL, regulator = NULL,
-                                    target = NULL) {
+autoplot.copula_network <- function(object, type = "graph", from = NULL, to = NULL, ..., n = NULL,
+                                    focus = NULL, coordinates = NULL, views = NULL,
+                                    regulator = from, target = to, colour = NULL) {
   check_no_dots(...)
   plots <- list(graph = plot_graph, heatmap = plot_heatmap, hubs = plot_hubs, brain = plot_brain)
   plots <- c(plots, network_kind(check_network(object))$plots)
   options <- list(
     n = n, focus = focus, coordinates = coordinates, views = views, regulator = regulator,
-    target = target
+    target = target, colour = colour
   )
   draw_plot(object, plots, type, options, object)
 }
@@ -75,7 +82,8 @@ draw_plot <- function(object, plots, type, options, roles, call = caller_env()) 
       regulator = check_genes(value, roles$regulators, "regulators", arg = arg, call = call),
       target = check_genes(value, roles$targets, "targets", arg = arg, call = call),
       coordinates = check_coordinates(value, roles$genes, call),
-      views = check_views(value, call)
+      views = check_views(value, call),
+      colour = check_string(value, arg = arg, call = call)
     )
   }, options, names(options))
   rlang::exec(draw, object, !!!options)

@@ -5,10 +5,12 @@
 # noise   NULL if each gene's residuals show it, or else a list of columns with a row a gene
 # tail    for a panel, from fit_panel_tail()
 # scale   words for the scale of the scores, and `unit` for that of the estimates
-perturbation_model <- function(data, perturbations, depth, settings, execution) {
+# depth   words for the depth that was adjusted for, if any
+perturbation_model <- function(data, perturbations, settings, execution) {
   n_controls <- sum(is_control(perturbations))
   centred <- n_controls < LEAST_CONTROLS && ncol(perturbations$members) >= LEAST_PANEL
   check_has_baseline(n_controls, centred, execution$call)
+  depth <- if (settings$depth) sample_depth(data, execution$threads)
   if (is_ranked(settings$margins, data$values, perturbations)) {
     ranked_model(data, perturbations, depth, centred, execution$threads)
   } else {
@@ -27,11 +29,10 @@ is_ranked <- function(margins, values, perturbations) {
 valued_model <- function(data, perturbations, depth, centred, execution) {
   bytes <- BYTES_PER_VALUE * prod(dim(data$values))
   check_memory(bytes, "Use {.code margins = \"normal\"}.", execution)
-  even <- even_noise_values(data$values, depth$values)
-  if (!is.null(depth) && ncol(even$values) >= LEAST_GENES_FOR_LEVELS) {
-    even$values <- without_sample_levels(even$values)
-  }
-  nuisance <- nuisance_columns(group_labels(data$batch, nrow(even$values)), data$covariates)
+  even <- even_noise_values(data$values, data$depth)
+  if (!is.null(depth)) even <- without_depth(even, depth)
+  batch <- group_labels(data$batch, nrow(even$values))
+  nuisance <- nuisance_columns(batch, cbind(data$covariates, even$covariate))
   sizes <- group_sizes(perturbations)
   panel <- length(sizes) >= LEAST_PANEL && stats::median(sizes) < 2 + centred
   model <- if (panel) {
@@ -41,7 +42,7 @@ valued_model <- function(data, perturbations, depth, centred, execution) {
   }
   model$noise$unit <- sqrt(model$noise$variance)
   if (isTRUE(even$counts)) model$noise$log_count <- column_medians(even$values)
-  c(model, scale = even$label, unit = "standard deviations of the noise")
+  c(model, scale = even$label, unit = "standard deviations of the noise", depth = even$depth)
 }
 
 check_has_baseline <- function(n_controls, centred, call) {
@@ -99,7 +100,8 @@ ranked_model <- function(data, perturbations, depth, centred, threads) {
   scores <- gene_scores(data$values, "normal", data$batch, threads)
   model_with <- function(terms) {
     design <- new_effects_design(perturbations, nuisance_columns(scores$batch, terms), centred)
-    list(design = design, scores = scores, scale = "normal scores", unit = "normal scores")
+    words <- "normal scores"
+    list(design = design, scores = scores, scale = words, unit = words, depth = depth$label)
   }
   sizes <- depth$values
   if (!is.null(sizes) && is_total_of(sizes, data$values)) {
@@ -109,7 +111,7 @@ ranked_model <- function(data, perturbations, depth, centred, threads) {
   }
   covariates <- cbind(data$covariates, sizes)
   room <- min(MAX_EFFECT_TERMS, nrow(data$values) / SAMPLES_PER_TERM)
-  model_with(if (!is.null(covariates)) covariate_terms(covariates, scores$batch, room))
+  model_with(if (!is.null(covariates)) covariate_terms(covariates, 1L, room))
 }
 
 is_total_of <- function(log_depth, values) {

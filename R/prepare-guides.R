@@ -1,7 +1,7 @@
 # Guides that did not work. Their cells would dilute the effect of the gene.
 
 # Gives `data` without those cells, and a note that names the guides.
-without_failed_guides <- function(data, perturbations, depth, settings, execution) {
+without_failed_guides <- function(data, perturbations, settings, execution) {
   treated <- !is_control(perturbations)
   guide <- cross_labels(list(factor(ifelse(treated, perturbations$label, NA)), data$guide))
   if (nlevels(guide) == 0) {
@@ -13,8 +13,7 @@ without_failed_guides <- function(data, perturbations, depth, settings, executio
     label = replace(as.integer(guide), !treated, nlevels(guide) + 1L)[judged],
     members = rbind(Matrix::sparseMatrix(seq_along(first), seq_along(first), x = 1), 0)
   )
-  if (!is.null(depth)) depth$values <- depth$values[judged]
-  model <- perturbation_model(take_samples(data, judged), by_guide, depth, settings, execution)
+  model <- perturbation_model(take_samples(data, judged), by_guide, settings, execution)
   aims <- perturbed_samples(perturbations)[first, , drop = FALSE]
   failed <- which(guides_failed(model, perturbations$label[first], aims, execution$threads))
   if (length(failed) > 0) {

@@ -7,7 +7,7 @@
 # scored         the adjustment of the ranking, which loses by all but the surest of them
 # closure        see sample_depth()
 # strata         integer labels of samples alike in batch, depth and covariates
-# labels         the `time`, `series` and `batch` of the call
+# labels         the LABEL_FIELDS of `data`
 # adjusted       words for what `known` holds
 cdd_samples <- function(data, safeguards, execution) {
   n_given <- nrow(data$values)
@@ -26,10 +26,14 @@ cdd_samples <- function(data, safeguards, execution) {
     scored = new_adjustment(cbind(data$covariates, if (isTRUE(depth$exact)) depth$values), batch),
     closure = depth$closure %||% double(length(data$genes)),
     strata = covariate_strata(covariates, batch),
-    labels = data[c("time", "series", "batch")],
+    labels = data[LABEL_FIELDS],
     adjusted = c(depth$label, design_words(data), GROUP_WORDS[names(groups)], use.names = FALSE),
-    notes = paste(counted(n_given - n, "sample"), "with a missing covariate left out.")[n_given > n]
+    notes = missing_covariate_note(n_given - n)
   )
+}
+
+missing_covariate_note <- function(n) {
+  paste(counted(n, "sample"), "with a missing covariate left out.")[n > 0]
 }
 
 GROUP_WORDS <- c(course = "the course that the series share", levels = "each series' own level")

@@ -5,14 +5,15 @@
 even_noise_values <- function(values, depth) {
   values <- without_infinities(as.matrix(values))
   if (holds_counts(values)) {
-    sizes <- if (is.null(depth)) 1 else exp(depth - mean(depth))
+    sizes <- if (is.null(depth)) 1 else positive_depths(depth)
+    sizes <- sizes / exp(mean(log(sizes)))
     return(list(values = log1p(values / sizes), label = "log counts", counts = TRUE))
   }
   power <- spread_power(values)
   if (power == 0) {
     low <- stats::quantile(values[which(values > 0)], LOG_OFFSET, names = FALSE)
     offset <- if (any(values == 0, na.rm = TRUE)) low else 0
-    return(list(values = log(values + offset), label = "log values"))
+    return(list(values = log(values + offset), label = "log values", logged = TRUE))
   }
   list(values = values^power, label = if (power == 1) "values" else "square roots of the values")
 }
@@ -37,12 +38,31 @@ spread_power <- function(values) {
   if (is.na(slope)) 1 else 1 - round(2 * min(max(slope, 0), 1)) / 2
 }
 
-# Takes from each sample its median gene's excess, which the few genes that a perturbation moves
-# cannot shift as they shift a total.
-without_sample_levels <- function(values) {
+# Depth shifts the logs of all genes alike. Among many genes it is read from the typical one, which
+# the few that a perturbation moves cannot shift as they shift a total. `depth` adds the words.
+without_depth <- function(even, depth) {
+  n_genes <- ncol(even$values)
+  known <- isTRUE(even$counts) || !is.null(depth$values)
+  if (n_genes >= if (known) LEAST_GENES_FOR_LEVELS else LEAST_GENES_FOR_TREND) {
+    if (known || isTRUE(even$logged)) {
+      even$values <- even$values - sample_levels(even$values)
+      even$depth <- "depth (from the typical gene)"
+    }
+  } else if (known) {
+    if (!isTRUE(even$counts)) even$covariate <- depth$values
+    even$depth <- depth$label %||% "depth"
+  }
+  even
+}
+
+# Each sample's median excess among the better measured genes, again without those that stand out.
+sample_levels <- function(values) {
   levels <- colMeans(values, na.rm = TRUE)
-  well_measured <- take_columns(sweep(values, 2, levels), levels >= stats::median(levels))
-  values - column_medians(t(well_measured))
+  excess <- t(take_columns(values, levels >= stats::median(levels))) -
+    levels[levels >= stats::median(levels)]
+  distance <- abs(sweep(excess, 2, column_medians(excess)))
+  far <- sweep(distance, 2, UNMOVED_Z * column_medians(distance) / stats::qnorm(0.75), ">")
+  column_medians(replace(excess, which(far), NA))
 }
 
 # Smyth's (2004) moderated variances: each gene's is shrunk towards those of genes at its level, as

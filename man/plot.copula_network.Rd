@@ -10,13 +10,16 @@
 \method{autoplot}{copula_network}(
   object,
   type = "graph",
+  from = NULL,
+  to = NULL,
   ...,
   n = NULL,
   focus = NULL,
   coordinates = NULL,
   views = NULL,
-  regulator = NULL,
-  target = NULL
+  regulator = from,
+  target = to,
+  colour = NULL
 )
 }
 \arguments{
@@ -32,6 +35,8 @@ squares. While other genes have edges to show, no hub takes more than an eighth 
 \item \code{"heatmap"}: the signed scores among the best connected genes, with a dot on each edge.
 \item \code{"hubs"}: the regulators with most targets.
 \item \code{"intervals"}: the estimates of the best edges, with their intervals.
+\item \code{"edge"}: the data behind the edge \code{from} -> \code{to}, with a row of panels for each source of
+evidence: the values as measured, and as the test sees them after its adjustments.
 \item \code{"brain"}: the best edges inside the outline of a brain, wider where the effect is larger.
 It needs \code{coordinates}. Many long names are replaced by numbers, with a key.
 }
@@ -46,6 +51,9 @@ For the rules that choose none, the line marks where the selected regulators hav
 and their autocorrelation.
 }}
 
+\item{from, to, regulator, target}{The genes at the ends of one edge, for the plots that show one.
+\code{regulator} and \code{target} are other names for \code{from} and \code{to}. The default is the best edge.}
+
 \item{n}{The most edges to draw in a graph (50), in a brain (30) or among intervals (20), genes
 on each side of a heat map (40), hubs (20) or series (3). At most 1,000.}
 
@@ -59,7 +67,9 @@ Rows are matched by their names or by a text column, or else taken in the order 
 \item{views}{For a brain, some of \code{"left"}, \code{"top"} and \code{"right"} (the default), and \code{"back"}.
 A view from one side shows the edges within that hemisphere, and the others show all.}
 
-\item{regulator, target}{For the Granger plots, gene names. The default is the best edge.}
+\item{colour}{For an edge, what to colour the samples by: a text column of the data or of its
+sample metadata, \code{"batch"}, \code{"series"}, \code{"time"}, \code{"perturbed"} or \code{"none"}. The default is the
+first of these with at most seven groups. Further groups are grey.}
 }
 \value{
 A ggplot.
@@ -74,4 +84,5 @@ fit <- granger_network(sim$data, time = "time", series = "series")
 plot(fit)
 plot(fit, "heatmap")
 plot(fit, "series")
+plot(fit, "edge", "G1", "G2")
 }

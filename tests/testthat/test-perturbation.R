@@ -12,7 +12,7 @@ test_that("effects are those of lm() on normal scores, with combinations, batche
   score <- function(v) qnorm(rank(v, "keep") / (sum(!is.na(v)) + 1))
   for (to in c("g2", "g3")) {
     y <- ave(x[[to]], x$plate, FUN = score)
-    oracle <- lm(y ~ grepl("g1", knocked) + grepl("other", knocked) + plate * dose, x)
+    oracle <- lm(y ~ grepl("g1", knocked) + grepl("other", knocked) + plate + dose, x)
     oracle <- coef(summary(oracle))
     edges <- sorted_edges(fit)
     edges <- edges[edges$to == to, ]
