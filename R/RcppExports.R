@@ -125,6 +125,14 @@ crossprod_cpp <- function(a, b, threads) {
     .Call(`_copulanet_crossprod_cpp`, a, b, threads)
 }
 
+edge_strengths_cpp <- function(input, threads) {
+    .Call(`_copulanet_edge_strengths_cpp`, input, threads)
+}
+
+largest_rows_cpp <- function(values, count) {
+    .Call(`_copulanet_largest_rows_cpp`, values, count)
+}
+
 subject_tests_cpp <- function(estimates, std_errors, others, term, threads) {
     .Call(`_copulanet_subject_tests_cpp`, estimates, std_errors, others, term, threads)
 }

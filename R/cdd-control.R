@@ -25,6 +25,8 @@
 #'   mention, and to test genes that have one on what their own past does not predict.
 #' @param course,levels With `series`: whether to adjust for the course over `time` that the series
 #'   share, and for each series' own level.
+#' @param directions `FALSE` makes [cdd_network()] test and rank the pairs without fitting their two
+#'   directions, which takes most of the time when many are dependent. Their columns are `NA`.
 #' @return A list of class `cdd_control`.
 #' @examples
 #' set.seed(1)
@@ -36,7 +38,8 @@ cdd_control <- function(..., beta_sd = 10, curve_sd = 0.25, kappa_shape = 1, kap
                         sampler = c("independence", "random_walk"), chains = 4, draws = 256,
                         min_ess = NULL, bootstrap = 400, level = 0.95, match_ties = TRUE,
                         max_pairs = 2.5e6, keep = 100, max_fits = 2e4, serial = TRUE,
-                        course = TRUE, levels = TRUE) {
+                        course = TRUE, levels = TRUE,
+                        directions = TRUE) {
   check_no_dots(...)
   chains <- check_count(chains, max = 64)
   draws <- check_count(draws, min = 16, max = 1e5)
@@ -56,7 +59,8 @@ cdd_control <- function(..., beta_sd = 10, curve_sd = 0.25, kappa_shape = 1, kap
     max_pairs = check_number(max_pairs, min = 1),
     keep = check_count(keep),
     max_fits = check_number(max_fits, min = 0),
-    serial = check_flag(serial), course = check_flag(course), levels = check_flag(levels)
+    serial = check_flag(serial), course = check_flag(course), levels = check_flag(levels),
+    directions = check_flag(directions)
   )
   structure(control, class = "cdd_control")
 }

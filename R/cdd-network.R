@@ -44,8 +44,9 @@
 #'   stronger direction, or the only one that `regulators`, `targets` and `prior` allow.
 #'
 #' * `score`, `score_reverse`: the evidence for `from -> to` and for `to -> from` (`NA` if that is
-#'   no candidate), for ranking. It rises with the strength of dependence against the target's other
-#'   candidates, with how hub-like the regulator is, and with `prior`.
+#'   no candidate), for ranking. It runs from 0 to 1 like a correlation, and says how much of the
+#'   dependence is left when the other regulators and broad expression programmes have had their
+#'   share. `prior` multiplies it. With `pairs`, each pair is scored alone.
 #' * `sign`: `1` if the genes rise together and `-1` if one falls as the other rises. It is
 #'   `0` where a curve, such as a U, shows their dependence better than a line.
 #' * `correlation`, `z`: the correlation of their normal scores, and the z of the line or curve.
@@ -108,10 +109,8 @@ cdd_network <- function(x, ..., regulators = NULL, targets = NULL, pairs = NULL,
 }
 
 describe_cdd_network <- function(settings) {
-  paste0(
-    describe_cdd_model(settings), "; dependent", if (settings$prune) ", direct", " pairs at FDR ",
-    settings$fdr
-  )
+  model <- if (isFALSE(settings$control$directions)) "ranks" else describe_cdd_model(settings)
+  paste0(model, "; dependent", if (settings$prune) ", direct", " pairs at FDR ", settings$fdr)
 }
 
 fit_cdd_network <- function(data, candidates, settings, execution) {
@@ -126,11 +125,15 @@ fit_cdd_network <- function(data, candidates, settings, execution) {
   samples <- adjust_unnamed(samples, data$regulators, settings$safeguards, execution)
   notes <- c(candidates$notes, samples$notes, cdd_adjusted_note(samples))
   n_tests <- count_tests(candidates)$n
-  screened <- screen_pairs(samples, candidates, settings$fdr, keep, execution)
+  screened <- screen_pairs(
+    samples, candidates, settings$fdr, keep, execution,
+    rank_candidates(samples, candidates, execution)
+  )
   passed <- which(!settings$screen | screened$selected)
   pairs <- in_name_order(take_edges(screened, passed), data$genes)
   pairs <- select_pairs(pairs, n_tests, samples, settings, execution)
   fitted <- which(pairs$selected | !settings$screen | length(passed) <= settings$control$max_fits)
+  if (isFALSE(settings$control$directions)) fitted <- integer()
   to_fit <- take_edges(pairs, fitted)
   result <- fit_pairs(to_fit, samples, settings, execution)
   edges <- fitted_edges(pairs, fitted, result$fits, data$genes, settings$fdr)
@@ -157,9 +160,6 @@ select_pairs <- function(pairs, n_tests, samples, settings, execution) {
   pairs$explained_by <- samples$genes[pruned$explained_by[row]]
   indirect <- dependent[pruned$q_direct > settings$fdr]
   pairs$selected[indirect] <- FALSE
-  for (score in c("score", "score_reverse")) {
-    pairs[[score]][indirect] <- SCORE_DISCOUNT * pairs[[score]][indirect]
-  }
   pairs
 }
 

@@ -35,11 +35,13 @@ in_name_order <- function(pairs, genes) {
 }
 
 # Tests every candidate pair. One that a curve shows best, and that could be selected, has no sign.
-screen_pairs <- function(samples, candidates, fdr, keep, execution) {
+screen_pairs <- function(samples, candidates, fdr, keep, execution, ranking = NULL) {
+  if (!keep$complete && !is.null(ranking)) keep$best <- best_regulators(ranking, keep$n_best)
   evidence <- dependence_evidence(samples, candidates, fdr, keep, execution)
-  pairs <- decide_edges(evidence, candidates, fdr)
+  pairs <- select_edges(evidence$edges, candidates, fdr)
   curved <- pairs$feature_from + pairs$feature_to > 0 & pairs$p_value <= fdr
-  c(pairs, list(sign = edge_signs(pairs$estimate) * !curved))
+  pairs$sign <- edge_signs(pairs$estimate) * !curved
+  with_pair_scores(pairs, ranking, candidates)
 }
 
 # The columns of the edge table that need no fit.

@@ -1,18 +1,17 @@
 # From any engine's evidence to its edges: scores, q-values and the selection.
 
-# Adds `score`, `q_value` and `selected`, and with a prior each test's `weight`. A pair that has a
-# `strength_reverse` also gets `score_reverse`, and weighs as its likelier direction does.
+# Adds `score`, `q_value` and `selected`. An edge's score rises with its regulator's other edges.
 decide_edges <- function(evidence, candidates, fdr) {
   edges <- evidence$edges
+  weight <- edge_weights(edges$from, edges$to, candidates) / count_tests(candidates)$mean_weight
+  edges$score <- edge_scores_cpp(edges$from, edges$strength, weight, evidence$hub_sums)
+  select_edges(edges, candidates, fdr)
+}
+
+# Adds `q_value` and `selected`, and with a prior each test's `weight`. A pair that may run both
+# ways weighs as its likelier direction does.
+select_edges <- function(edges, candidates, fdr) {
   tests <- count_tests(candidates)
-  score <- function(from, to, strength) {
-    weight <- edge_weights(from, to, candidates) / tests$mean_weight
-    edge_scores_cpp(from, strength, weight, evidence$hub_sums)
-  }
-  edges$score <- score(edges$from, edges$to, edges$strength)
-  edges$score_reverse <- if (!candidates$directed) {
-    score(edges$to, edges$from, edges$strength_reverse)
-  }
   weight <- test_weights(edges$from, edges$to, candidates) / tests$mean_weight
   if (length(candidates$prior$from) > 0) edges$weight <- weight
   edges$q_value <- q_values(edges$p_value, tests$n, weight)

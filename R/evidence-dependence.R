@@ -1,7 +1,7 @@
 # Same-time evidence: whether two genes depend on each other, in any shape.
 
-# A row for each pair. `estimate` is the correlation of normal scores, and `strength_reverse` is NA
-# where `to` -> `from` is no candidate.
+# A row for each pair. `estimate` is the correlation of normal scores. `keep$best`, if there is one,
+# lists for each gene the regulators to keep whatever their tests say.
 dependence_evidence <- function(samples, candidates, fdr, keep, execution) {
   # Each of a pair's genes may return it, unless it is sure that both will.
   once <- keep$complete && all(candidates$prior$weight > 0)
@@ -9,19 +9,17 @@ dependence_evidence <- function(samples, candidates, fdr, keep, execution) {
     c(
       cdd_input(samples, part$genes), part[names(part) != "genes"],
       list(
-        partners = listed_partners(candidates$listed, part), fdr = fdr, keep = keep,
+        partners = listed_partners(candidates$listed, part), fdr = fdr,
+        keep = list(n_best = if (keep$complete) keep$n_best else 0, p = keep$p),
+        best = lapply(keep[["best"]][part$genes[part$targets]], match, part$genes),
         block_size = target_block(samples, length(part$targets), candidates),
         mirrored = once & is_candidate(part$genes, part$genes, candidates)
       )
     )
   }
   evidence <- gather_evidence("dependence", candidates, slice, run_dependence, execution)
-  edges <- if (once) evidence$edges else without_repeats(evidence$edges)
-  background <- evidence$by_target$background[match(edges$from, candidates$targets)]
-  weights <- edge_weights(edges$to, edges$from, candidates)
-  allowed <- edges$to %in% candidates$regulators & weights > 0
-  edges$strength_reverse <- replace(edges$strength_reverse / background, !allowed, NA)
-  replace(evidence, "edges", list(edges))
+  if (!once) evidence$edges <- without_repeats(evidence$edges)
+  evidence
 }
 
 run_dependence <- function(input, threads, progress) {
@@ -63,7 +61,8 @@ check_dependence_memory <- function(samples, candidates, settings, keep, executi
     "Name fewer {.arg regulators} or {.arg targets}, or set {.code screen = TRUE}."
   }
   edges <- kept * (if (settings$screen) 500 else 1400) + 250 * passing
-  check_memory(edges + 20 * n_stored(samples$values) + tables, advice, execution)
+  ranked <- if (is.null(candidates$listed)) 16 * n_targets * length(candidates$regulators) else 0
+  check_memory(edges + ranked + 20 * n_stored(samples$values) + tables, advice, execution)
 }
 
 #' @export

@@ -22,7 +22,8 @@ cdd_control(
   max_fits = 20000,
   serial = TRUE,
   course = TRUE,
-  levels = TRUE
+  levels = TRUE,
+  directions = TRUE
 )
 }
 \arguments{
@@ -62,6 +63,9 @@ mention, and to test genes that have one on what their own past does not predict
 
 \item{course, levels}{With \code{series}: whether to adjust for the course over \code{time} that the series
 share, and for each series' own level.}
+
+\item{directions}{\code{FALSE} makes \code{\link[=cdd_network]{cdd_network()}} test and rank the pairs without fitting their two
+directions, which takes most of the time when many are dependent. Their columns are \code{NA}.}
 }
 \value{
 A list of class \code{cdd_control}.

@@ -119,8 +119,9 @@ A \link{copula_network} of class \code{cdd_network}, or with \code{by} a named l
 stronger direction, or the only one that \code{regulators}, \code{targets} and \code{prior} allow.
 \itemize{
 \item \code{score}, \code{score_reverse}: the evidence for \code{from -> to} and for \code{to -> from} (\code{NA} if that is
-no candidate), for ranking. It rises with the strength of dependence against the target's other
-candidates, with how hub-like the regulator is, and with \code{prior}.
+no candidate), for ranking. It runs from 0 to 1 like a correlation, and says how much of the
+dependence is left when the other regulators and broad expression programmes have had their
+share. \code{prior} multiplies it. With \code{pairs}, each pair is scored alone.
 \item \code{sign}: \code{1} if the genes rise together and \code{-1} if one falls as the other rises. It is
 \code{0} where a curve, such as a U, shows their dependence better than a line.
 \item \code{correlation}, \code{z}: the correlation of their normal scores, and the z of the line or curve.

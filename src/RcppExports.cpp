@@ -384,6 +384,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// edge_strengths_cpp
+Rcpp::List edge_strengths_cpp(const Rcpp::List& input, int threads);
+RcppExport SEXP _copulanet_edge_strengths_cpp(SEXP inputSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(edge_strengths_cpp(input, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// largest_rows_cpp
+Rcpp::List largest_rows_cpp(const Rcpp::NumericMatrix& values, int count);
+RcppExport SEXP _copulanet_largest_rows_cpp(SEXP valuesSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(largest_rows_cpp(values, count));
+    return rcpp_result_gen;
+END_RCPP
+}
 // subject_tests_cpp
 Rcpp::List subject_tests_cpp(const Rcpp::NumericMatrix& estimates, const Rcpp::NumericMatrix& std_errors, const Rcpp::NumericMatrix& others, const Rcpp::NumericMatrix& term, int threads);
 RcppExport SEXP _copulanet_subject_tests_cpp(SEXP estimatesSEXP, SEXP std_errorsSEXP, SEXP othersSEXP, SEXP termSEXP, SEXP threadsSEXP) {
@@ -446,6 +468,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_gene_scores_cpp", (DL_FUNC) &_copulanet_gene_scores_cpp, 4},
     {"_copulanet_force_isa_cpp", (DL_FUNC) &_copulanet_force_isa_cpp, 1},
     {"_copulanet_crossprod_cpp", (DL_FUNC) &_copulanet_crossprod_cpp, 3},
+    {"_copulanet_edge_strengths_cpp", (DL_FUNC) &_copulanet_edge_strengths_cpp, 2},
+    {"_copulanet_largest_rows_cpp", (DL_FUNC) &_copulanet_largest_rows_cpp, 2},
     {"_copulanet_subject_tests_cpp", (DL_FUNC) &_copulanet_subject_tests_cpp, 5},
     {"_copulanet_relabelled_tests_cpp", (DL_FUNC) &_copulanet_relabelled_tests_cpp, 6},
     {NULL, NULL, 0}

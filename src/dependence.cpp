@@ -40,6 +40,12 @@ std::vector<Neighbour> neighbours_of(const List& table) {
   return out;
 }
 
+void mark_wanted(std::vector<Dependence>& pairs, std::vector<int> regulators) {
+  std::sort(regulators.begin(), regulators.end());
+  for (Dependence& pair : pairs)
+    pair.wanted = std::binary_search(regulators.begin(), regulators.end(), pair.from);
+}
+
 }  // namespace
 
 // Two genes that may regulate each other are tested at each as a target. `input$mirrored` lists
@@ -57,26 +63,27 @@ Rcpp::List dependence_evidence_cpp(const Rcpp::List& input, int threads, SEXP pr
   const auto mirrored = Rcpp::as<std::vector<bool>>(input["mirrored"]);
   Shortlist shortlist(keep_rule_of(input["keep"]), candidates.n_regulators);
   std::vector<std::vector<Dependence>> rows(candidates.targets.size());
-  std::vector<double> backgrounds(rows.size());
+  const auto best = each_from_zero(input["best"]);
   const auto screen_block = [&](std::size_t k, std::size_t count) {
-    for (auto& [pairs, background] : screen_targets(candidates, k, count)) {
+    for (auto& pairs : screen_targets(candidates, k, count)) {
+      if (!best.empty()) mark_wanted(pairs, best[k]);
       shortlist.add(pairs);
       const int to = candidates.targets[k].gene;
       std::copy_if(pairs.begin(), pairs.end(), std::back_inserter(rows[k]),
                    [&](const Dependence& pair) {
                      return pair.from < to || !mirrored[pair.from] || !mirrored[to];
                    });
-      backgrounds[k++] = background;
+      ++k;
     }
   };
   for_each_block(rows.size(), Rcpp::as<std::size_t>(input["block_size"]),
                  on_threads(threads, progress), screen_block);
   EvidenceTable table(rows, candidates.targets);
-  table.add("strength_reverse", &Dependence::strength_reverse).add("serial", &Dependence::serial);
+  table.add("serial", &Dependence::serial);
   table.add("feature_from", &Dependence::feature_b).add("feature_to", &Dependence::feature_a);
   table.add("best_correlation", &Dependence::best_correlation);
   table.add("best_inflation", &Dependence::best_inflation);
-  return table.with(shortlist, List::create(Named("background") = backgrounds));
+  return table.with(shortlist, List::create());
 }
 
 // The rows of `neighbours` for each of `centres` end at `ends`. One result for each row.

@@ -18,4 +18,39 @@ constexpr double kLeastRated = 3;
 // Keeps the odds of a regulator with no votes above 0.
 constexpr double kMostReliability = 0.999;
 
+// ---- The score of independent samples. bench/ranking.R says which data set these.
+
+// A regulator's own variance is 1, so this halves a lone one's coefficient, and lets near copies
+// share an effect.
+constexpr float kRidgePenalty = 1;
+
+// With more regulators and more samples than this, the ridge regression would cost more than all
+// the tests, and is left out.
+constexpr int kMostRidgeRank = 2000;
+
+// The principal components that are shrunk, and that say which genes are alike.
+constexpr int kComponents = 32;
+
+// A component is halved at this many times the largest variance that noise gives (Marchenko and
+// Pastur 1967).
+constexpr double kNoiseEdges = 3;
+
+// However much commoner activation is, repression keeps this weight.
+constexpr double kLeastNegativeWeight = 2.0 / 3;
+
+// A target borrows evidence from this many others, and known edges from this many known targets.
+constexpr unsigned kNeighbours = 5;
+constexpr unsigned kKnownNeighbours = 30;
+
+// A curve counts for what it has above this squared deviate.
+constexpr float kChanceCurve = 9;
+
+// Normal noise has a breadth of sqrt(2 / pi) / 3^(1/4). A narrower regulator's scores are scaled
+// by this power of the ratio.
+constexpr double kNoiseBreadth = 0.606;
+constexpr double kBreadthPower = 0.5;
+
+// Two genes that rest on this many samples each keep half of their correlation.
+constexpr double kHalfTrustedSupport = 20;
+
 }  // namespace copulanet

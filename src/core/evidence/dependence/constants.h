@@ -48,17 +48,6 @@ constexpr double kExactBelow = 0.1;
 constexpr double kNormalExcess = 3;
 constexpr double kUntrustedExcess = 5;
 
-// ---- Ranking, set on DREAM4, BEELINE, Sachs and simulate_expression() together
-
-// A curved term adds to the strength only what it has above this squared deviate.
-constexpr double kChanceCurve = 9;
-
-// Added to what is usual for a target, or noise would stand out at one that has no regulator.
-constexpr double kBackgroundFloor = 0.02;
-
-// An edge that is as strong as is usual for its target ranks like this squared z.
-constexpr double kUsualStrength = 4;
-
 // ---- Pruning
 
 // A target is regressed on up to this many regulators, and on one for this many samples.

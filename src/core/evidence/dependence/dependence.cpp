@@ -56,9 +56,8 @@ double beyond_slack(double r, const Term& term, const Slack& a, const Slack& b) 
 }
 
 struct TermTest {
-  double deviate;   // squared
-  double bound;     // the p-value over the term's share
-  double evidence;  // the squared correlation, discounted as the deviate is
+  double deviate;  // squared
+  double bound;    // the p-value over the term's share
   double inflation;
   double df;
 };
@@ -81,7 +80,7 @@ class PairTester {
     const double uneven = std::max(1.0, static_cast<double>(samples_.n) * overlap);
     const double df = (n_ - static_cast<double>(samples_.rank())) / (serial * uneven) - 1;
     const double plain = squared_deviate(r, df);
-    TermTest out{plain, bound(plain, term), r * r / (serial * uneven), serial * uneven, df};
+    TermTest out{plain, bound(plain, term), serial * uneven, df};
     if (out.bound > exact_below) return out;
     const float* const a = a_.table.feature(a_.slot, term.a);
     const float* const b = b_.table.feature(b_.slot, term.b);
@@ -92,8 +91,7 @@ class PairTester {
     const double deviate = cautious_deviate(std::clamp(r * scale / scale_, -1.0, 1.0), df, excess);
     // Dependence alone gives an excess of 1 + r^2 or more.
     const double heavy_tails = std::max(1.0, excess / (1 + r * r));
-    return {deviate * discount, bound(deviate * discount, term), out.evidence * discount,
-            out.inflation * heavy_tails, df};
+    return {deviate * discount, bound(deviate * discount, term), out.inflation * heavy_tails, df};
   }
 
  private:
@@ -119,13 +117,6 @@ class PairTester {
   double n_;
   double scale_;
 };
-
-// A curve of b in a counts fully for a -> b, and by half for b -> a.
-void add_strength(const Term& term, double evidence, Dependence& out) {
-  if (term.a + term.b > 0) evidence = std::max(0.0, evidence - kChanceCurve / out.n);
-  out.strength_reverse += term.b == 0 ? evidence : evidence / 2;
-  out.strength += term.a == 0 ? evidence : evidence / 2;
-}
 
 }  // namespace
 
@@ -173,7 +164,6 @@ Dependence test_dependence(const GeneInTable& a, const GeneInTable& b,
                                   a.gene.slack, b.gene.slack);
     if (term.a + term.b > 0 && out.n * r * r < kLeastCurve) continue;
     const TermTest test = tester.test(term, r, exact_below);
-    add_strength(term, test.evidence, out);
     out.p_value = std::min(out.p_value, test.bound);
     if (term.a + term.b == 0)
       out.std_error = static_cast<float>((1 - r * r) / std::sqrt(std::max(test.df, 1.0)));

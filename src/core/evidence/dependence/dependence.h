@@ -36,10 +36,8 @@ struct GeneInTable {
   std::size_t slot;
 };
 
-// Of b -> a. The estimate is the correlation of the normal scores, and the strength the share of a
-// that b explains, less what chance would give.
+// Of b -> a. The estimate is the correlation of the normal scores.
 struct Dependence : Evidence {
-  double strength_reverse = 0;
   float serial = 1;  // the number of samples over the effective number
   // The pair of features that shows it best: their correlation, and by how much its variance
   // exceeds that of independent, light-tailed samples.

@@ -1,7 +1,6 @@
 #include "core/evidence/dependence/screen.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -37,19 +36,10 @@ Eigen::VectorXf weights_of(const Candidates& candidates, std::size_t t) {
   return listed;
 }
 
-// What is usual for a target is the root mean square of its strengths.
-void set_against_background(ScreenedTarget& target) {
-  double squares = 0;
-  for (const Dependence& pair : target.pairs) squares += pair.strength * pair.strength;
-  const auto count = static_cast<double>(std::max<std::size_t>(1, target.pairs.size()));
-  target.background = (std::sqrt(squares / count) + kBackgroundFloor) / kUsualStrength;
-  for (Dependence& pair : target.pairs) pair.strength /= target.background;
-}
-
 }  // namespace
 
-std::vector<ScreenedTarget> screen_targets(const Candidates& candidates, std::size_t first,
-                                           std::size_t count) {
+std::vector<std::vector<Dependence>> screen_targets(const Candidates& candidates, std::size_t first,
+                                                    std::size_t count) {
   const auto& genes = candidates.genes;
   const Target* const targets = &candidates.targets[first];
   const Indices regulators = regulators_of(candidates, first, count);
@@ -63,7 +53,7 @@ std::vector<ScreenedTarget> screen_targets(const Candidates& candidates, std::si
   FeatureTable table(candidates.samples, std::min(kRegulatorChunk, regulators.size()));
   const std::size_t height = count * kFeatures;
   std::vector<float> products(height * kRegulatorChunk * kFeatures);
-  std::vector<ScreenedTarget> out(count);
+  std::vector<std::vector<Dependence>> out(count);
   for_each_block(
       regulators.size(), kRegulatorChunk, in_sequence, [&](std::size_t at, std::size_t n) {
         for (std::size_t r = 0; r < n; ++r) table.set(r, genes[regulators[at + r]].scores);
@@ -73,7 +63,7 @@ std::vector<ScreenedTarget> screen_targets(const Candidates& candidates, std::si
           const std::size_t r = k % n;
           const auto from = static_cast<int>(regulators[at + r]);
           if (weights[t][from] == 0) continue;
-          Dependence& pair = out[t].pairs.emplace_back(test_dependence(
+          Dependence& pair = out[t].emplace_back(test_dependence(
               {genes[targets[t].gene], target_table, t}, {genes[from], table, r},
               {products.data() + (r * height + t) * kFeatures, kFeatures, kFeatures, height},
               candidates.samples, std::max(candidates.fdr, kExactBelow)));
@@ -81,7 +71,6 @@ std::vector<ScreenedTarget> screen_targets(const Candidates& candidates, std::si
           pair.weight = weights[t][from];
         }
       });
-  for (ScreenedTarget& target : out) set_against_background(target);
   return out;
 }
 

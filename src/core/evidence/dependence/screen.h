@@ -20,14 +20,8 @@ struct Candidates {
   double fdr;
 };
 
-// Strengths are relative to what is usual for the target, and that is in `background`. A reverse
-// strength has yet to be divided by its own target's.
-struct ScreenedTarget {
-  std::vector<Dependence> pairs;
-  double background;
-};
-
-std::vector<ScreenedTarget> screen_targets(const Candidates& candidates, std::size_t first,
-                                           std::size_t count);
+// The tests of `count` targets, from the `first`.
+std::vector<std::vector<Dependence>> screen_targets(const Candidates& candidates, std::size_t first,
+                                                    std::size_t count);
 
 }  // namespace copulanet::cdd
