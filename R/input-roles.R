@@ -55,7 +55,14 @@ labels_and_counters <- function(source) {
   columns <- lapply(seq_along(genes), function(j) values[is.finite(values[, j]), j])
   whole <- vapply(columns, is_whole, logical(1))
   limit <- PATTERN_CHANCE[[if (mean(whole) > 0.5) "beside_counts" else "otherwise"]]
-  genes[whole][vapply(columns[whole], pattern_log_chance, double(1)) < log(limit)]
+  open <- whole & !numbered_alike(source$genes[genes])
+  genes[open][vapply(columns[open], pattern_log_chance, double(1)) < log(limit)]
+}
+
+# G4 among G1, G2 and G3 is one of them. Readers' names for columns without a heading say nothing.
+numbered_alike <- function(names) {
+  stems <- sub("[0-9]+$", "#", as_ascii(names))
+  stems %in% stems[duplicated(stems)] & !matches(names, paste0(FILLER_NAME, "|^X[0-9]+$"))
 }
 
 pattern_log_chance <- function(x) {

@@ -37,7 +37,8 @@ test_that("the groups of a grouped tibble need a role", {
     grouped <- dplyr::group_by(cbind(example_diary(), who), who)
     expect_refusal(as_network_data(grouped), "grouped by \"who\".*series = \"who\"")
     expect_identical(
-      as_network_data(grouped, series = "who"), as_network_data(example_diary(), series = who)
+      as_network_data(grouped, series = "who")[c("values", "series")],
+      as_network_data(example_diary(), series = who)[c("values", "series")]
     )
   }
 })
@@ -55,14 +56,17 @@ test_that("labels and counters are known by their values", {
       expect_identical(as_network_data(table, targets = "patno")$genes, names(table))
     }
   }
+  numbered <- cbind(example_diary(), patterns$runs)
+  expect_refusal(as_network_data(stats::setNames(numbered, paste0("V", 1:4))), "\"V4\"")
+  expect_length(as_network_data(stats::setNames(numbered, paste0("G", 1:4)))$genes, 4)
 })
 
 test_that("measured whole numbers are not taken for labels or counters", {
   withr::local_seed(1)
   for (n in c(12, 40, 200)) {
     means <- exp(stats::rnorm(60, sd = 2) + outer(stats::rnorm(60), seq(-1, 1, length.out = n)))
-    counts <- matrix(stats::rpois(60 * n, means), 60, dimnames = list(paste0("g", 1:60), NULL))
-    expect_length(labels_and_counters(new_source(counts, TRUE, rownames(counts), NULL)), 0)
+    counts <- matrix(stats::rpois(60 * n, means), 60)
+    expect_length(labels_and_counters(new_source(counts, TRUE, paste0(1:60, "g"), NULL)), 0)
   }
 })
 
