@@ -65,8 +65,12 @@ granger_effects_cpp <- function(frame, targets, regulators, with_residuals, thre
     .Call(`_copulanet_granger_effects_cpp`, frame, targets, regulators, with_residuals, threads)
 }
 
-own_fits_cpp <- function(frame, with_squares, threads) {
-    .Call(`_copulanet_own_fits_cpp`, frame, with_squares, threads)
+same_time_pairs_cpp <- function(frame, from, to, lag, threads) {
+    .Call(`_copulanet_same_time_pairs_cpp`, frame, from, to, lag, threads)
+}
+
+own_fits_cpp <- function(frame, threads) {
+    .Call(`_copulanet_own_fits_cpp`, frame, threads)
 }
 
 responses_cpp <- function(frame) {

@@ -1,8 +1,19 @@
 # Lagged evidence: each regulator's past against each target.
 
-granger_evidence <- function(frame, candidates, settings, keep, execution) {
-  slice <- function(part) c(granger_input(part, frame, settings), list(keep = keep))
-  gather_evidence("Testing targets", candidates, slice, run_granger_evidence, execution)
+granger_evidence <- function(stage, frame, candidates, settings, keep, execution) {
+  # Neighbouring normal scores lie about 3.5 / n apart, and each stands for all that lies between.
+  rounding <- if (settings$rounded) 1 / mean(tabulate(frame$scores$batch))^2 else 0
+  # Removing a factor that was measured on p genes makes their residuals correlate by 1 / (p - 1),
+  # which may hide as much that is real.
+  least_correlation <- frame$n_hidden / max(1, length(frame$probes) - 1)
+  slice <- function(part) {
+    input <- granger_input(part, frame, settings)
+    c(input, list(
+      keep = keep, declared = declared_frame(input$frame), rounding = rounding,
+      least_correlation = least_correlation
+    ))
+  }
+  gather_evidence(stage, candidates, slice, run_granger_evidence, execution)
 }
 
 run_granger_evidence <- function(input, threads, progress) {
@@ -30,27 +41,21 @@ granger_input <- function(part, frame, settings) {
 
 uses_paths <- function(settings) settings$select %in% c("aic", "bic", "cv")
 
+# For pairs of genes given by name, how they move together at the same time, and whether `from`
+# leads by `lag`: see src/core/evidence/granger/same_time.h.
+same_time_pairs <- function(frame, from, to, lag, threads = 1L) {
+  genes <- unique(c(from, to))
+  frame <- frame_genes(frame, match(genes, colnames(frame$scores$values)))
+  lag <- rep_len(as.integer(lag), length(from))
+  list2DF(same_time_pairs_cpp(frame, match(from, genes), match(to, genes), lag, threads))
+}
+
 step_ratio <- function(settings) settings$lambda_ratio^(1 / max(1, settings$n_lambda - 1))
 
 # The `bytes` that the solver needs, and the `terms` of a path at `alpha`; NA if there is none.
 solver_needs <- function(frame, candidates, alpha, threads) {
   n_terms <- as.double(length(candidates$regulators)) * frame$lags
   solver_needs_cpp(length(frame$samples), n_terms, min(alpha), threads)
-}
-
-choose_lags <- function(scored, candidates, settings, execution) {
-  orders <- seq_len(settings$max_lags)
-  n_rows <- vapply(orders, function(lags) sum(scored$depth_in_run > lags), 0)
-  most <- max(1L, orders[n_rows >= n_rows[1] / 2 & n_rows >= ROWS_PER_LAG * orders])
-  if (most == 1) {
-    return(most)
-  }
-  settings$select <- "fdr"
-  frame <- model_frame(scored, most, settings$trend, execution)
-  shards <- granger_choices("Choosing lags", frame, candidates, settings, execution)
-  evidence <- do.call(pmax, lapply(shards, `[[`, "lag_evidence"))
-  n_terms <- most * (count_tests(candidates)$n + length(candidates$targets))
-  max(1L, which(evidence > stats::qchisq(LAG_LEVEL / n_terms, 1, lower.tail = FALSE)))
 }
 
 # Each row's group for resampling: its series if there are `n_series` of them, and otherwise one of

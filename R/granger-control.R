@@ -9,6 +9,13 @@
 #'     ones are scattered among them, and otherwise `"steps"`.
 #'   * `"spline"`: resample evenly with cubic smoothing splines, as the paper does. Resampled points
 #'     are no evidence, so there are no p-values or q-values, and `select` cannot be `"fdr"`.
+#' @param season The length of a known cycle in the units of `time`, which is adjusted for if the
+#'   genes follow it. `trend = "auto"` takes it from a `ts`, and also looks for a cycle that was
+#'   not declared. `FALSE` turns both off.
+#' @param levels `TRUE` or `FALSE`: give each series an intercept if they lie at different levels?
+#' @param same_time `TRUE` or `FALSE`: must a regulator that is correlated with its target at the
+#'   same time also lead it? Measurement noise, filters and ranking all make such genes predict each
+#'   other. With `FALSE`, any gain in prediction counts.
 #' @param stability The number of half-samples for stability selection, or 0 for none. Each takes
 #'   half of the series or, with fewer than 6 series, half of the blocks of consecutive times.
 #' @param max_lags The highest order that `lags = "auto"` tries, a whole number up to 24.
@@ -26,12 +33,16 @@
 #' control <- granger_control(stability = 20)
 #' granger_network(sim$data, time = "time", series = "series", control = control)
 #' @export
-granger_control <- function(..., uneven = c("auto", "steps", "gaps", "spline"), stability = 0,
+granger_control <- function(..., uneven = c("auto", "steps", "gaps", "spline"), season = NULL,
+                            levels = TRUE, same_time = TRUE, stability = 0,
                             max_lags = 5, n_lambda = 50, lambda_ratio = 0.1, folds = 5,
                             max_edges = 2.5e6, n_best = 100) {
   check_no_dots(...)
   control <- list(
     uneven = check_choice(uneven, c("auto", "steps", "gaps", "spline")),
+    season = check_season(season),
+    levels = check_flag(levels),
+    same_time = check_flag(same_time),
     stability = check_count(stability, min = 0, max = 10000),
     max_lags = check_count(max_lags, max = most_lags_cpp()),
     n_lambda = check_count(n_lambda, min = 2, max = 1000),
@@ -41,6 +52,13 @@ granger_control <- function(..., uneven = c("auto", "steps", "gaps", "spline"), 
     n_best = check_count(n_best)
   )
   structure(control, class = "granger_control")
+}
+
+check_season <- function(season, call = caller_env()) {
+  if (is.null(season) || isFALSE(season)) {
+    return(season)
+  }
+  check_number(season, min = 0, open = "min", call = call)
 }
 
 check_alpha <- function(alpha, call = caller_env()) {

@@ -1,12 +1,13 @@
 # One Granger network, from validated data to the fit.
 fit_granger <- function(data, candidates, settings, execution) {
-  scored <- score_series(data, settings, execution)
-  chosen_lags <- identical(settings$lags, "auto")
-  if (chosen_lags) settings$lags <- choose_lags(scored, candidates, settings, execution)
-  frame <- model_frame(scored, settings$lags, settings$trend, execution)
+  scored <- score_series(with_depth(data, settings, execution$threads), settings, execution)
   keep <- keep_rule(candidates, settings, max(settings$max_edges, LEAST_SELECTABLE))
-  check_granger_memory(frame, candidates, settings, keep, execution)
-  evidence <- granger_evidence(frame, candidates, settings, keep, execution)
+  chosen_lags <- identical(settings$lags, "auto")
+  lag_table <- if (chosen_lags) test_lags(scored, candidates, settings, execution)
+  if (chosen_lags) settings$lags <- chosen_order(lag_table)
+  check_granger_memory(new_frame(scored, settings$lags), candidates, settings, keep, execution)
+  frame <- model_frame(scored, settings$lags, candidates, settings, execution)
+  evidence <- granger_evidence("Testing targets", frame, candidates, settings, keep, execution)
   tested <- without_targets(candidates, !evidence$by_target$tested)
   edges <- granger_edges(evidence, tested, settings)
   if (settings$stability > 0) {
@@ -16,8 +17,14 @@ fit_granger <- function(data, candidates, settings, execution) {
   settings$description <- describe_granger(settings, chosen_lags)
   fit <- new_network(
     "granger_network", edges, data, settings, execution$seed, count_tests(tested)$n,
-    model = list(frame = frame, prior = candidates$prior),
-    notes = c(frame$notes, check_series_depth(data, frame)),
+    model = list(
+      frame = frame[names(frame) != "declared"], prior = candidates$prior, lag_table = lag_table,
+      data = if (settings$uneven != "spline") data[c("values", LABEL_FIELDS)]
+    ),
+    notes = c(
+      candidates$notes, frame$notes, lag_cap_note(lag_table, settings),
+      adjusted_note(frame$adjusted), same_time_note(evidence$edges$same_time)
+    ),
     set_aside = troubles$set_aside, flagged = troubles$flagged, complete = keep$complete
   )
   with_selected_effects(fit, execution$threads)
@@ -44,6 +51,15 @@ granger_edges <- function(evidence, candidates, settings) {
     "coefficient", "z", "n"
   )
   edges[intersect(columns, names(edges))]
+}
+
+same_time_note <- function(discounted) {
+  if (any(discounted)) {
+    paste0(
+      "Allowed for genes that move together at the same time, which weakened ",
+      counted(sum(discounted), "candidate edge"), "."
+    )
+  }
 }
 
 granger_troubles <- function(evidence, data) {

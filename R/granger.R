@@ -8,22 +8,30 @@
 #' The paper's own rule is `margins = "winsor", trend = "none", select = "aic"`, with `alpha = 1`
 #' for its LASSO baseline. It has no error rate, and about half of its edges are false.
 #'
-#' An edge says that one gene predicts another. A driver that was not measured can make it do so:
-#' give known drivers as `covariates`, and see `trend`.
+#' An edge says that one gene predicts another. Much else can make it seem to, so the tests are
+#' adjusted for whatever the data show of these: sequencing depth, a time course or cycle that the
+#' genes share, series that lie at different levels, and hidden factors. Where two genes move
+#' together at the same time, the regulator must also lead. `print()` names what was found, and
+#' `depth`, `trend`, `hidden` and [granger_control()] turn each off. The paper's rule uses none.
 #'
 #' @inheritParams copulanet-input
 #' @inheritParams copulanet-execution
 #' @param ... Must be empty: it makes the later arguments named.
 #' @param lags The number of past samples that can act, a whole number up to 24. `"auto"` takes the
-#'   longest lag at which any term is significant after correcting for all of them.
+#'   longest lag at which an edge or a gene's own past is significant, after correcting for all of
+#'   them, and `print()` says if that was the longest tried.
 #' @param alpha The share of the lasso penalty, from 0.001 to 1; 1 is the LASSO. Given several,
 #'   `"aic"`, `"bic"` and `"cv"` choose one for each target, and the other rules draw candidates
 #'   from the paths of them all.
 #' @param margins How each gene is transformed, within each batch: `"normal"` scores of
 #'   `rank / (n + 1)`; the paper's `"winsor"`ised normal scores; or `"none"`, which only
 #'   standardises. The first two give the same result for any increasing map of the values.
-#' @param trend What function of time to adjust for: `"auto"`, a drift if the genes share one;
-#'   `"none"`; `"smooth"`, a slow curve; or `"time"`, each time point's mean over the series.
+#' @param trend What function of time to adjust for: `"auto"`, any course or cycle that the genes
+#'   share, within each group of series that follow the same course; `"none"`; `"smooth"`, a slow
+#'   curve; or `"time"`, each time point's mean over the series. `"auto"` acts on the tests alone,
+#'   and the last two on `score` too.
+#' @param hidden The number of unmeasured drivers that the tests are adjusted for, or `"auto"` to
+#'   count them; 0 for none. What a measured regulator drives is not taken for hidden.
 #' @param conditional `TRUE` or `FALSE`. `FALSE` tests each pair alone, given only the target's own
 #'   past, so indirect links count as edges.
 #' @param select The rule for `selected`: `"fdr"`, a q-value of at most `fdr`; `"ebic"`, the refit
@@ -63,7 +71,7 @@ granger_network <- function(x, time = NULL, series = NULL, ..., regulators = NUL
                             trend = c("auto", "none", "smooth", "time"), replicates = NULL,
                             conditional = TRUE, select = c("fdr", "ebic", "bic", "aic", "cv"),
                             fdr = 0.05, by = NULL, assay = NULL, features = NULL, ignore = NULL,
-                            gene_names = NULL,
+                            gene_names = NULL, hidden = "auto", depth = "auto",
                             control = granger_control(), seed = NULL, threads = NULL,
                             BPPARAM = NULL, checkpoint = NULL) { # nolint: object_name_linter.
   check_no_dots(...)
@@ -72,22 +80,40 @@ granger_network <- function(x, time = NULL, series = NULL, ..., regulators = NUL
     alpha = check_alpha(alpha),
     margins = check_choice(margins, MARGINS),
     trend = check_choice(trend, c("auto", "none", "smooth", "time")),
+    hidden = check_hidden(hidden),
     conditional = check_flag(conditional),
     select = check_choice(select, c("fdr", "ebic", "bic", "aic", "cv")),
     fdr = check_number(fdr, min = 0, max = 1, open = c("min", "max"))
   )
   settings <- c(settings, check_class(control, "granger_control", "`granger_control()`"))
   check_spline_rule(settings)
+  settings <- with_safeguards(settings, x, time, depth)
   execution <- new_execution(seed, threads, BPPARAM, checkpoint)
   data <- as_network_data(
     x,
     time = time, series = series, regulators = regulators, targets = targets,
     covariates = covariates, batch = batch, by = by, assay = assay, features = features,
-    ignore = ignore, replicates = replicates, gene_names = gene_names
+    ignore = ignore, replicates = replicates, gene_names = gene_names,
+    depth = if (settings$depth) depth else FALSE
   )
   fit_by_group(data, list(settings, prior), execution, function(data, execution) {
     fit_granger(data, new_candidates(data, prior, execution$call), settings, execution)
   })
+}
+
+# The paper's rule and its variants take no safeguard that they do not ask for. `depth` becomes a
+# flag, and `rounded` says whether the tests allow for the coarseness of ranks.
+with_safeguards <- function(settings, x, time, depth) {
+  settings[c("depth", "rounded")] <- list(!isFALSE(depth), settings$margins != "none")
+  if (uses_paths(settings) && settings$trend == "none") {
+    settings[c("levels", "same_time", "rounded")] <- FALSE
+    settings$depth <- settings$depth && !identical(depth, "auto")
+    if (identical(settings$hidden, "auto")) settings$hidden <- 0
+  }
+  # The time of a `ts` counts its seasons.
+  seasonal <- stats::is.ts(x) && stats::frequency(x) > 1 && is.null(time)
+  if (seasonal && settings$trend == "auto") settings$season <- settings$season %||% 1
+  settings
 }
 
 check_lags <- function(lags, call = caller_env()) {

@@ -1,36 +1,100 @@
-# Adds to a frame what is no edge: covariates and trends.
-adjust_frame <- function(frame, covariates, trend, execution) {
-  needed <- function(frame) n_adjusted(frame) + 2 * frame$lags + 3
-  check_transitions(frame, needed(frame), execution$call)
-  if (!is.null(covariates)) frame <- add_nuisance(frame, lagged(covariates, frame, 0:frame$lags))
-  if (trend == "time") frame <- add_time_means(frame, execution)
-  check_transitions(frame, needed(frame), execution$call)
-  if (!is.null(covariates)) frame <- add_covariate_curves(frame, covariates, execution$threads)
-  switch(trend,
-    auto = add_drift(frame, execution$threads),
-    smooth = add_smooth_trend(frame, execution$threads),
-    none = with_note(frame, "Trend: none."),
-    time = with_note(frame, "Trend: adjusted for each time point's mean.")
-  )
+# Adds to a frame what is no edge. What the call names comes first, and is all that the ranking is
+# adjusted for. The tests are also adjusted for what the data turn out to share.
+adjust_frame <- function(frame, scored, candidates, settings, execution) {
+  frame <- add_declared(frame, scored, settings, execution)
+  frame$declared <- frame[c("group", "nuisance")]
+  if (settings$trend == "auto") {
+    if (!isFALSE(settings$season)) frame <- add_shared_cycle(frame, execution$threads)
+    frame <- add_shared_course(frame, execution)
+  }
+  if (settings$levels) frame <- add_series_levels(frame, execution)
+  add_lagged_factors(frame, candidates, settings, execution)
 }
 
-with_note <- function(frame, ...) {
-  frame$notes <- c(frame$notes, paste0(...))
+add_declared <- function(frame, scored, settings, execution) {
+  covariates <- scored$covariates
+  check_transitions(frame, least_rows(frame), execution$call)
+  if (!is.null(covariates)) frame <- add_nuisance(frame, lagged(covariates, frame, 0:frame$lags))
+  if (settings$trend == "time") frame <- add_time_means(frame, execution)
+  check_transitions(frame, least_rows(frame), execution$call)
+  if (!is.null(covariates)) frame <- add_covariate_curves(frame, covariates, execution$threads)
+  if (settings$trend == "smooth") frame <- add_smooth_trend(frame, execution$threads)
+  if (is.numeric(settings$season)) {
+    frame <- add_season(frame, settings$season, "the season", execution$threads)
+  }
+  frame
+}
+
+# Names an adjustment for print().
+noting <- function(frame, ...) {
+  frame$adjusted <- c(frame$adjusted, paste0(...))
   frame
 }
 
 n_adjusted <- function(frame) length(unique(frame$group)) + ncol(frame$nuisance)
 
-# `own` holds each gene's fit to its own past and the nuisance, once that has been asked for.
+n_free <- function(frame) length(frame$samples) - n_adjusted(frame)
+
+least_rows <- function(frame) n_adjusted(frame) + 2 * frame$lags + 3
+
+can_test <- function(frame) length(frame$samples) >= least_rows(frame)
+
+# `own` holds each probe's fit to its own past and the nuisance, once that has been asked for.
 add_nuisance <- function(frame, terms) {
   frame$nuisance <- orthonormal_within(cbind(frame$nuisance, terms), frame$group)
   frame$own <- new.env()
   frame
 }
 
+crossed <- function(a, b) numbered(data.frame(a, b))
+
+# Adds an intercept for each of `labels`, one a row. Of two groupings that cross, the one with fewer
+# groups becomes terms.
+add_groups <- function(frame, labels, execution) {
+  groupings <- list(numbered(frame$group), numbered(labels))
+  counts <- vapply(groupings, max, 0L)
+  frame$group <- groupings[[which.max(counts)]]
+  coarser <- groupings[[3 - which.max(counts)]]
+  if (max(crossed(frame$group, coarser)) == max(counts)) {
+    return(add_nuisance(frame, NULL))
+  }
+  check_memory(40 * length(labels) * min(counts), "Use {.code trend = \"smooth\"}.", execution)
+  add_nuisance(frame, outer(coarser, seq_len(min(counts)), "==") + 0)
+}
+
 own_fits <- function(frame, threads) {
-  frame$own$fits <- frame$own$fits %||% own_fits_cpp(frame, FALSE, threads)
+  frame$own$fits <- frame$own$fits %||% own_fits_cpp(frame_genes(frame, frame$probes), threads)
   frame$own$fits
+}
+
+# Rows x probes, of length 1 or 0: what the nuisance and a gene's own past leave of it.
+own_residuals <- function(frame, threads) unit_columns(own_fits(frame, threads)$residuals)
+
+probe_scores <- function(frame) zero_missing(dense_scores(frame$scores, frame$probes))
+
+zero_missing <- function(x) replace(x, !is.finite(x), 0)
+
+unit_columns <- function(x) {
+  x <- zero_missing(x)
+  zero_missing(x / rep(sqrt(colSums(x^2)), each = nrow(x)))
+}
+
+# The columns of `x`, one row a row of the frame, less what the frame adjusts for.
+free_of_nuisance <- function(x, frame) {
+  x <- centre_within(x, frame$group)
+  if (ncol(frame$nuisance) == 0) {
+    return(x)
+  }
+  x - crossprod_cpp(t(frame$nuisance), crossprod_cpp(frame$nuisance, x, 1L), 1L)
+}
+
+# Bartlett's factor for two usual columns of `residuals`, which have length 1.
+serial_inflation <- function(residuals, frame) {
+  memory <- vapply(seq_len(RESIDUAL_LAGS), function(lag) {
+    rows <- which(diff(frame$samples, lag) == lag)
+    sum(residuals[rows, ] * residuals[rows + lag, ]) / ncol(residuals)
+  }, 0)
+  1 + 2 * sum(memory^2)
 }
 
 # Each term enters at every lag, so ever richer sets are tried, and kept if the genes share them.
@@ -55,9 +119,8 @@ any_shared_effect <- function(p) {
 # enough rows free; otherwise NULL. What only one gene follows cannot fake an edge.
 add_if_shared <- function(frame, terms, threads) {
   wider <- add_nuisance(frame, terms)
-  n_added <- n_adjusted(wider) - n_adjusted(frame)
-  n_free <- length(frame$samples) - n_adjusted(frame) - frame$lags
-  if (n_added == 0 || n_added > MOST_TERM_SHARE * n_free) {
+  n_added <- n_free(frame) - n_free(wider)
+  if (n_added == 0 || n_added > MOST_TERM_SHARE * (n_free(frame) - frame$lags)) {
     return(NULL)
   }
   without <- own_fits(frame, threads)

@@ -45,12 +45,6 @@ NORMAL_SCATTER <- 3
 CHANCE_QUANTILE <- 0.99
 MOST_ROW_WEIGHT <- 2
 
-# The check for ignored depth looks at this many genes, and needs this z. A total counts as depth
-# if no usual gene is this share of it.
-PROBED_GENES <- 50
-CONFOUNDING_Z <- 3.5
-MOST_GENE_SHARE <- 0.15
-
 # ---- Depth
 
 # Depth is recognised from this many genes. They must rise together by this z.

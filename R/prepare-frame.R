@@ -6,13 +6,17 @@
 #   step                 the centred log of each row's time step, or nothing if they are all equal
 #   group, nuisance      what every regression adjusts for: an intercept for each group of rows, and
 #                        these terms. Scores are centred in each batch, so a lag needs no intercept.
-#   notes                sentences for print()
+#   declared             the `group` and `nuisance` of the ranking: only what the call named
+#   probes               the genes in which shared effects are looked for
+#   n_hidden             how many hidden factors are among the terms
+#   adjusted, notes      phrases and sentences for print()
 new_frame <- function(scored, lags) {
   spacing <- scored$spacing
   samples <- which(scored$depth_in_run > lags)
-  frame <- c(scored[c("scores", "time", "series", "batch")], list(
+  frame <- c(scored[c("scores", "time", "series", "batch", "probes", "adjusted")], list(
     samples = samples, lags = lags, scale = rep(1, length(samples)), step = double(),
     group = scored$scores$batch[samples], nuisance = matrix(0, length(samples), 0), own = new.env(),
+    n_hidden = 0L,
     notes = c(paste0(counted(length(samples), "usable transition"), "."), spacing$note)
   ))
   log_step <- log(spacing$step[samples])
@@ -22,10 +26,21 @@ new_frame <- function(scored, lags) {
   frame
 }
 
-model_frame <- function(scored, lags, trend, execution) {
-  frame <- adjust_frame(new_frame(scored, lags), scored$covariates, trend, execution)
+model_frame <- function(scored, lags, candidates, settings, execution) {
+  frame <- adjust_frame(new_frame(scored, lags), scored, candidates, settings, execution)
   frame$own <- NULL
   weigh_rows(frame, execution$threads)
+}
+
+# The frame as the ranking sees it.
+declared_frame <- function(frame) replace(frame, names(frame$declared), frame$declared)
+
+# The depth joins the covariates. `adjusted` names them all for print().
+with_depth <- function(data, settings, threads) {
+  depth <- if (settings$depth) sample_depth(data, threads)
+  data$adjusted <- c(depth$label, design_words(data))
+  data$covariates <- cbind(data$covariates, depth$values)
+  data
 }
 
 # What frames of any lag order share. `depth_in_run` counts the samples since the last break.
@@ -49,6 +64,7 @@ score_series <- function(data, settings, execution) {
   starts <- is.na(spacing$step) | !present | !c(FALSE, present[-length(present)])
   c(data[c("time", "series", "batch", "covariates")], list(
     scores = gene_scores(data$values, settings$margins, data$batch, execution$threads),
+    probes = probe_genes(data$values, data$genes, SERIES_PROBES), adjusted = data$adjusted,
     spacing = spacing, depth_in_run = sequence(tabulate(cumsum(starts)))
   ))
 }

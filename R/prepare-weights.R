@@ -3,7 +3,8 @@
 weigh_rows <- function(frame, threads) {
   # Fourth roots follow what most genes do, not the few that respond to a regulator.
   sums <- Reduce(`+`, by_gene_blocks(frame, function(block) {
-    squares <- sqrt(own_fits_cpp(block, TRUE, threads)$squares)
+    sizes <- abs(own_fits_cpp(block, threads)$residuals)
+    squares <- sizes / rep(sqrt(colMeans(sizes^2, na.rm = TRUE)), each = nrow(sizes))
     terms <- list(n = !is.na(squares), roots = sqrt(squares), squares = squares)
     list2DF(lapply(terms, rowSums, na.rm = TRUE))
   }))

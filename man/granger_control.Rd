@@ -7,6 +7,9 @@
 granger_control(
   ...,
   uneven = c("auto", "steps", "gaps", "spline"),
+  season = NULL,
+  levels = TRUE,
+  same_time = TRUE,
   stability = 0,
   max_lags = 5,
   n_lambda = 50,
@@ -29,6 +32,16 @@ ones are scattered among them, and otherwise \code{"steps"}.
 \item \code{"spline"}: resample evenly with cubic smoothing splines, as the paper does. Resampled points
 are no evidence, so there are no p-values or q-values, and \code{select} cannot be \code{"fdr"}.
 }}
+
+\item{season}{The length of a known cycle in the units of \code{time}, which is adjusted for if the
+genes follow it. \code{trend = "auto"} takes it from a \code{ts}, and also looks for a cycle that was
+not declared. \code{FALSE} turns both off.}
+
+\item{levels}{\code{TRUE} or \code{FALSE}: give each series an intercept if they lie at different levels?}
+
+\item{same_time}{\code{TRUE} or \code{FALSE}: must a regulator that is correlated with its target at the
+same time also lead it? Measurement noise, filters and ranking all make such genes predict each
+other. With \code{FALSE}, any gain in prediction counts.}
 
 \item{stability}{The number of half-samples for stability selection, or 0 for none. Each takes
 half of the series or, with fewer than 6 series, half of the blocks of consecutive times.}

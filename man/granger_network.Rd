@@ -27,6 +27,8 @@ granger_network(
   features = NULL,
   ignore = NULL,
   gene_names = NULL,
+  hidden = "auto",
+  depth = "auto",
   control = granger_control(),
   seed = NULL,
   threads = NULL,
@@ -64,7 +66,8 @@ frame with columns \code{from}, \code{to} and \code{weight}. Edges that are not 
 below 1 counts against an edge, and 0 forbids it.}
 
 \item{lags}{The number of past samples that can act, a whole number up to 24. \code{"auto"} takes the
-longest lag at which any term is significant after correcting for all of them.}
+longest lag at which an edge or a gene's own past is significant, after correcting for all of
+them, and \code{print()} says if that was the longest tried.}
 
 \item{alpha}{The share of the lasso penalty, from 0.001 to 1; 1 is the LASSO. Given several,
 \code{"aic"}, \code{"bic"} and \code{"cv"} choose one for each target, and the other rules draw candidates
@@ -74,8 +77,10 @@ from the paths of them all.}
 \code{rank / (n + 1)}; the paper's \code{"winsor"}ised normal scores; or \code{"none"}, which only
 standardises. The first two give the same result for any increasing map of the values.}
 
-\item{trend}{What function of time to adjust for: \code{"auto"}, a drift if the genes share one;
-\code{"none"}; \code{"smooth"}, a slow curve; or \code{"time"}, each time point's mean over the series.}
+\item{trend}{What function of time to adjust for: \code{"auto"}, any course or cycle that the genes
+share, within each group of series that follow the same course; \code{"none"}; \code{"smooth"}, a slow
+curve; or \code{"time"}, each time point's mean over the series. \code{"auto"} acts on the tests alone,
+and the last two on \code{score} too.}
 
 \item{replicates}{\code{"average"} takes the mean of the samples that share a series and a time.
 With \code{NULL}, a time that repeats within a series is an error.}
@@ -104,6 +109,13 @@ for that layer of the default assay. Split layers are joined.}
 \item{gene_names}{The column of \code{rowData()}, or of the like table of gene annotation, that names
 the genes; or a name for each gene. A gene without a name keeps its id, and genes that share
 one are named like \code{"TBCE_ENSG00000285053"}.}
+
+\item{hidden}{The number of unmeasured drivers that the tests are adjusted for, or \code{"auto"} to
+count them; 0 for none. What a measured regulator drives is not taken for hidden.}
+
+\item{depth}{How deeply each sample was sequenced: a column name, a vector, or \code{FALSE} to take no
+account of it. \code{"auto"} takes the size factors, library sizes or total counts that the object
+records, or else the totals of raw counts over all genes of \code{x}.}
 
 \item{control}{The result of \code{\link[=granger_control]{granger_control()}}.}
 
@@ -153,8 +165,11 @@ each target's likely regulators, and these are refitted without shrinkage.
 The paper's own rule is \verb{margins = "winsor", trend = "none", select = "aic"}, with \code{alpha = 1}
 for its LASSO baseline. It has no error rate, and about half of its edges are false.
 
-An edge says that one gene predicts another. A driver that was not measured can make it do so:
-give known drivers as \code{covariates}, and see \code{trend}.
+An edge says that one gene predicts another. Much else can make it seem to, so the tests are
+adjusted for whatever the data show of these: sequencing depth, a time course or cycle that the
+genes share, series that lie at different levels, and hidden factors. Where two genes move
+together at the same time, the regulator must also lead. \code{print()} names what was found, and
+\code{depth}, \code{trend}, \code{hidden} and \code{\link[=granger_control]{granger_control()}} turn each off. The paper's rule uses none.
 }
 \examples{
 sim <- simulate_var(n_genes = 10, n_points = 200, seed = 1)

@@ -200,15 +200,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// own_fits_cpp
-Rcpp::List own_fits_cpp(const Rcpp::List& frame, bool with_squares, int threads);
-RcppExport SEXP _copulanet_own_fits_cpp(SEXP frameSEXP, SEXP with_squaresSEXP, SEXP threadsSEXP) {
+// same_time_pairs_cpp
+Rcpp::List same_time_pairs_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector& from, const Rcpp::IntegerVector& to, const Rcpp::IntegerVector& lag, int threads);
+RcppExport SEXP _copulanet_same_time_pairs_cpp(SEXP frameSEXP, SEXP fromSEXP, SEXP toSEXP, SEXP lagSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
-    Rcpp::traits::input_parameter< bool >::type with_squares(with_squaresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type from(fromSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type to(toSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type lag(lagSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(own_fits_cpp(frame, with_squares, threads));
+    rcpp_result_gen = Rcpp::wrap(same_time_pairs_cpp(frame, from, to, lag, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// own_fits_cpp
+Rcpp::List own_fits_cpp(const Rcpp::List& frame, int threads);
+RcppExport SEXP _copulanet_own_fits_cpp(SEXP frameSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(own_fits_cpp(frame, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -453,7 +466,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_granger_choices_cpp", (DL_FUNC) &_copulanet_granger_choices_cpp, 3},
     {"_copulanet_granger_evidence_cpp", (DL_FUNC) &_copulanet_granger_evidence_cpp, 3},
     {"_copulanet_granger_effects_cpp", (DL_FUNC) &_copulanet_granger_effects_cpp, 5},
-    {"_copulanet_own_fits_cpp", (DL_FUNC) &_copulanet_own_fits_cpp, 3},
+    {"_copulanet_same_time_pairs_cpp", (DL_FUNC) &_copulanet_same_time_pairs_cpp, 5},
+    {"_copulanet_own_fits_cpp", (DL_FUNC) &_copulanet_own_fits_cpp, 2},
     {"_copulanet_responses_cpp", (DL_FUNC) &_copulanet_responses_cpp, 1},
     {"_copulanet_common_effects_cpp", (DL_FUNC) &_copulanet_common_effects_cpp, 5},
     {"_copulanet_granger_loadings_cpp", (DL_FUNC) &_copulanet_granger_loadings_cpp, 4},

@@ -11,6 +11,7 @@
 #include "core/evidence/granger/effects.h"
 #include "core/evidence/granger/frame.h"
 #include "core/evidence/granger/network.h"
+#include "core/evidence/granger/same_time.h"
 #include "evidence.h"
 #include "parallel.h"
 
@@ -146,7 +147,7 @@ Rcpp::List path_terms_cpp(const Rcpp::List& path, int n_genes, int only) {
 }
 
 // The `edges` that the rule chooses, each target's place on its path, and the largest evidence for
-// a term at each lag.
+// each lag of a target's own past.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List granger_choices_cpp(const Rcpp::List& input, int threads, SEXP progress) {
   const Problem problem = problem_of(input);
@@ -173,11 +174,14 @@ Rcpp::List granger_evidence_cpp(const Rcpp::List& input, int threads, SEXP progr
   const List options = input["options"];
   const Selection selection = selection_of(options);
   Shortlist shortlist(keep_rule_of(input["keep"]), problem.n_regulators);
+  const Weighing weighing{frame_of(input["declared"]),
+                          as<std::string>(options["margins"]) != "none",
+                          as<double>(input["rounding"]), as<bool>(options["same_time"]),
+                          as<double>(input["least_correlation"])};
   const LaggedNetwork network =
-      weigh_edges(problem, selection, as<std::string>(options["margins"]) != "none", shortlist,
-                  threads_of(threads, progress));
+      weigh_edges(problem, selection, weighing, shortlist, threads_of(threads, progress));
   EvidenceTable table(network.evidence, problem.targets);
-  table.add("copy", &LaggedEvidence::copy);
+  table.add("copy", &LaggedEvidence::copy).add("same_time", &LaggedEvidence::same_time);
   if (selection.rule != Rule::kFdr) table.add("chosen", &LaggedEvidence::chosen);
   if (selection.on_paths()) table.add("coefficient", &LaggedEvidence::coefficient);
   const auto flags = column_of<Rcpp::CharacterVector>(
@@ -214,27 +218,55 @@ Rcpp::List granger_effects_cpp(const Rcpp::List& frame, const Rcpp::IntegerVecto
       _["residual"] = residual);
 }
 
-// Each gene on its own past and the nuisance: `rss`, `df` and, on request, `squares`, the squared
-// residuals over their mean (rows x genes, NA where the gene is missing or has no residual).
+// For each pair of genes: the `correlation` of their innovations, and the fields of its Lead.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List own_fits_cpp(const Rcpp::List& frame, bool with_squares, int threads) {
+Rcpp::List same_time_pairs_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector& from,
+                               const Rcpp::IntegerVector& to, const Rcpp::IntegerVector& lag,
+                               int threads) {
+  const Frame rows = frame_of(frame);
+  const SerialOrder<double> order = rows.serial_order();
+  std::vector<Eigen::VectorXd> levels(rows.scores.n_genes);
+  std::vector<Eigen::VectorXd> innovations(levels.size());
+  run_tasks(levels.size(), threads, R_NilValue, [&](std::size_t gene) {
+    const OwnModel own(rows, static_cast<int>(gene));
+    levels[gene] = own.response.normalized();
+    innovations[gene] = own.residual.normalized();
+  });
+  const std::vector<int> first = from_zero(from);
+  const std::vector<int> second = from_zero(to);
+  const auto lags = as<std::vector<int>>(lag);
+  std::vector<double> correlations(lags.size());
+  std::vector<Lead> leads(lags.size());
+  run_tasks(leads.size(), threads, R_NilValue, [&](std::size_t k) {
+    correlations[k] = innovations[first[k]].dot(innovations[second[k]]);
+    leads[k] = lead_of(rows, order, levels[first[k]], levels[second[k]], lags[k]);
+  });
+  const auto field = [&](double Lead::*member) {
+    return column_of<NumericVector>(leads, [&](const Lead& lead) { return lead.*member; });
+  };
+  return List::create(_["correlation"] = correlations, _["lead"] = field(&Lead::estimate),
+                      _["by_memory"] = field(&Lead::by_memory), _["slack"] = field(&Lead::slack),
+                      _["std_error"] = field(&Lead::std_error));
+}
+
+// Each gene on its own past and the nuisance: `rss`, `df` and the weighted `residuals` (rows x
+// genes, NA where the gene is missing).
+// [[Rcpp::export(rng = false)]]
+Rcpp::List own_fits_cpp(const Rcpp::List& frame, int threads) {
   const Frame all_rows = frame_of(frame);
   const std::size_t n_genes = all_rows.scores.n_genes;
   std::vector<double> rss(n_genes);
   std::vector<double> df(n_genes);
-  Rcpp::NumericMatrix squares(static_cast<int>(all_rows.n_rows()),
-                              with_squares ? static_cast<int>(n_genes) : 0);
-  const MatrixView<double> out = view_of(squares);
+  Rcpp::NumericMatrix residuals(static_cast<int>(all_rows.n_rows()), static_cast<int>(n_genes));
+  const MatrixView<double> out = view_of(residuals);
   run_tasks(n_genes, threads, R_NilValue, [&](std::size_t gene) {
     const OwnModel own(all_rows, static_cast<int>(gene));
     rss[gene] = own.residual.squaredNorm();
     df[gene] = own.df();
-    if (!with_squares) return;
-    const double mean = rss[gene] / static_cast<double>(own.frame.n_used());
     Eigen::Map<Eigen::ArrayXd>(out.column(gene), all_rows.n_rows()) =
-        (own.frame.scale.array() > 0).select(own.residual.array().square() / mean, NAN);
+        (own.frame.scale.array() > 0).select(own.residual.array(), NAN);
   });
-  return List::create(_["rss"] = rss, _["df"] = df, _["squares"] = squares);
+  return List::create(_["rss"] = rss, _["df"] = df, _["residuals"] = residuals);
 }
 
 // Rows x genes: every gene's responses, free of the nuisance.

@@ -71,7 +71,8 @@ test_that("covariates, batches and trends remove the edges that they fake, and k
     edges <- function(args) {
       edge_names(do.call(granger_network, c(list(values, fdr = 0.01, conditional = FALSE), args)))
     }
-    expect_gt(length(edges(without)), 2)
+    unguarded <- list(hidden = 0, control = granger_control(levels = FALSE, same_time = FALSE))
+    expect_gt(length(edges(c(without, unguarded))), 2)
     expect_equal(edges(with), "G1 G2")
   }
   stimulus <- rbinom(240, 1, 0.5) * 3
@@ -133,7 +134,7 @@ test_that("copies and exact functions are flagged, and the rest is fitted", {
   values <- plant_edge(independent_series(100, 5), "G1", "G2")
   values$twin <- values$G3
   values$echo <- c(0, values$G4[-100])
-  values$clock <- as.double(1:100)
+  values$clock <- 1:100 / 4
   expect_warning(
     fit <- granger_network(values, margins = "none", fdr = 0.01),
     class = "copulanet_warning_set_aside"
@@ -141,13 +142,4 @@ test_that("copies and exact functions are flagged, and the rest is fitted", {
   expect_setequal(set_aside(fit)$gene, c("G3", "twin", "echo", "clock"))
   expect_equal(edge_names(fit), c("G1 G2", "G4 echo"))
   expect_false(anyNA(fit$edges))
-})
-
-test_that("raw counts that follow their depth do not pass in silence", {
-  withr::local_seed(8)
-  depth <- exp(independent_series(120, 2, 0.7)$G1 / 2)
-  counts <- as.data.frame(matrix(rpois(120 * 30, 20 * depth), 120))
-  expect_warning(granger_network(counts), class = "copulanet_warning_depth")
-  expect_no_warning(fit <- granger_network(counts, covariates = data.frame(depth), fdr = 0.01))
-  expect_equal(nrow(tidy(fit)), 0)
 })

@@ -47,10 +47,10 @@ test_that("a prior of ones is refused", {
   expect_refusal(weights_of(matrix(1, 1, 2, dimnames = list("g1", c("g2", "g3")))), "`known`")
 })
 
-test_that("print() says what a prior did", {
+test_engines("print() says what a prior did", function(engine) {
   prior <- data.frame(from = "g1", to = paste0("g", 2:5), weight = c(0.9, 0.4, 0, 2))
   expect_output(
-    print(cdd_network(example_values(), prior = prior)),
+    print(engine(example_values(), prior = prior)),
     "raises 1 edge .*lowers 2.*forbids\\s+1"
   )
 })

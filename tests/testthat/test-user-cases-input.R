@@ -1,10 +1,9 @@
 for (class in names(INPUT_CLASSES)) {
   test_engines(paste(class, "input gives the edges of a matrix"), function(engine) {
-    counts <- example_counts(n = 150)
-    fit <- function(x) suppressWarnings(engine(x), classes = "copulanet_warning_depth")
-    expected <- fit(counts)
+    counts <- example_counts(n = 150, seed = 2)
+    expected <- engine(counts)
     expect_true(links(expected, "g1", "g2"))
-    expect_equal(all_edges(fit(as_input_class(counts, class))), all_edges(expected))
+    expect_equal(all_edges(engine(as_input_class(counts, class))), all_edges(expected))
   })
 }
 
@@ -18,7 +17,7 @@ test_engines("an increasing map changes nothing, even when it makes zeros -Inf",
   expected <- all_edges(engine(log1p(counts)))
   expect_equal(all_edges(engine(log(counts))), expected)
   expect_equal(all_edges(engine(counts^3 - 5)), expected)
-  expect_equal(all_edges(suppressWarnings(engine(counts))), expected)
+  expect_equal(all_edges(engine(counts)), expected)
 })
 
 test_engines("20 genes of a sparse 20,000 x 200,000 matrix take little memory", function(engine) {

@@ -31,6 +31,13 @@ class SerialOrder {
   // Whether `row` and the row `steps` after it lie in one series.
   bool continues(std::size_t row, int steps) const { return room_[row] >= static_cast<T>(steps); }
 
+  // How many pairs of rows lie `steps` apart in one series, and a column's correlation over them.
+  double n_pairs(std::size_t steps) const { return steps < pairs_.size() ? pairs_[steps] : 0; }
+  double correlation(const T* column, std::size_t steps) const {
+    if (n_pairs(steps) == 0) return 0;
+    return lagged_dot(column, room_.data(), steps, room_.size()) * pairs_[0] / pairs_[steps];
+  }
+
   // Signed, for a column that is nearly white, such as a residual: its products at each lag. One
   // of the two memories in Bartlett's factor must be multiplied by `short_weights()`.
   ShortMemory short_memory(const T* column) const;

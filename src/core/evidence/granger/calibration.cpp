@@ -48,7 +48,8 @@ double z_squared(const LagTest& lag, const NullModel& null, const Shape& regulat
         6 / skewness * (std::cbrt(1 + skewness * std::sqrt(squared) / 2) - 1) + skewness / 6;
     explained = std::min(explained, normal * normal / lag.df);
   }
-  return -(lag.df - 0.5) * std::log(std::max(1 - explained, kLeastUnexplained));
+  return -(lag.df - 0.5) *
+         std::log(std::max({1 - explained, null.least_unexplained, kLeastUnexplained}));
 }
 
 double chi_squared_tail(double statistic, int df) {
@@ -87,7 +88,7 @@ TestResult strongest_lag(const NullModel& null, const RegulatorProfile& regulato
     const double to_beat = best.lag == 0 ? -1 : best.z_squared + (best.lag == 1 ? kLogOfFour : 0);
     if (lag.df * lag.explained < to_beat * (1 - lag.explained)) continue;
     const double evidence = z_squared(lag, null, regulator.shapes[k], inflation);
-    if (evidence > to_beat) best = {1, evidence, k + 1, 0, 0, lag.explained};
+    if (evidence > to_beat) best = {1, evidence, k + 1, 0, 0, lag.explained, lag.positive};
   }
   return best;
 }
@@ -153,13 +154,6 @@ double joint_p_value(const NullModel& null, const RegulatorProfile& regulator,
   return chi_squared_tail(statistic, n_added);
 }
 
-// Consecutive samples differ from their row's number by the same amount.
-std::vector<int> run_labels(std::vector<int> samples) {
-  int row = 0;
-  for (int& sample : samples) sample -= row++;
-  return samples;
-}
-
 }  // namespace
 
 // Bartlett's factor covers serial correlation left in the residual, and the last term pairs near a
@@ -184,12 +178,12 @@ double noise_ratio(const Eigen::VectorXd& regulator, const Eigen::VectorXd& resi
 
 Calibration::Calibration(const Frame& frame)
     : lags_(frame.lags),
-      order_(run_labels(frame.samples).data(), frame.samples.size()),
+      order_(frame.serial_order()),
       lag_share_((frame.lags > 1 ? 1 - kJointShare : 1) / (frame.lags + 1.0)) {
   for (const auto& term : frame.nuisance->basis())
     nuisance_memory_ += order_.short_memory(term.data());
   // The intercepts share one vector, whose products count only within a run of one group.
-  std::vector<int> labels = run_labels(frame.samples);
+  std::vector<int> labels = frame.runs();
   for (const std::vector<Run>& runs : frame.nuisance->intercept_rows()) {
     for (const auto& [first, count] : runs) {
       for (std::size_t row = first; row < first + count; ++row)

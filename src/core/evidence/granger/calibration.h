@@ -28,6 +28,7 @@ struct NullModel {
   double persistence;  // of the target
   double most_shared;
   double unit_root_scale;
+  double least_unexplained = 0;  // the share of the residual that no regulator can truly explain
 };
 
 // A regulator's lags and the response, all free of the null model's terms: lower triangle of the
@@ -50,6 +51,7 @@ struct TestResult {
   double slope = 0;  // of that lag given the others, on the scale of the products
   double std_error = 0;
   double explained = 0;  // share of the residual
+  bool positive = true;  // the slope of that lag alone
 };
 
 // How much noisier the target is where the regulator is large than elsewhere, beyond chance: the

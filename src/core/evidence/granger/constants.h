@@ -68,6 +68,34 @@ constexpr double kSandwichBelow = 0.01;
 constexpr double kCopyShare = 0.98;
 constexpr int kLeastCopyDf = 10;
 
+// ---- Genes that are correlated at the same time
+
+// Larger p-values are left alone, and two genes count as correlated beyond this z. A lower z costs
+// the power of true edges whose genes correlate by chance.
+constexpr double kCheckedBelow = 0.05;
+constexpr double kCorrelatedZ = 2.5;
+
+// Only the pairs that need a lead share its error rate. About half of them are counted, as the rest
+// have p-values too large to be checked.
+constexpr double kUncountedPairs = 2;
+
+// A first autocorrelation within this squared z of 0 says little about noise.
+constexpr double kLeastMemoryZSquared = 9;
+
+// A memory may be this many standard errors above its estimate.
+constexpr double kMemoryErrors = 2;
+
+// Centring series of T rows hides about this many T-ths of the difference of two memories, and
+// moves a lead by up to this many T-ths of the pair's correlation.
+constexpr double kCentredMemory = 4;
+constexpr double kCentredSlack = 1.5;
+
+// Bounds Bartlett's factor from below, where its terms nearly cancel.
+constexpr double kLeastLeadVariance = 0.2;
+
+// The pairs that print() counts had a p-value below this, over the number of pairs.
+constexpr double kClearLevel = 0.05;
+
 // ---- Ranking, set on simulate_expression(), vector autoregressions and DREAM4 together
 
 // An edge's strength blends three squared z statistics. The one that takes the regulator alone

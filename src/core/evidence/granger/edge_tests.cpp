@@ -4,11 +4,12 @@
 
 namespace copulanet {
 
-EdgeTests::EdgeTests(const Frame& frame, const Design& design, int n_regulators,
+EdgeTests::EdgeTests(const Frame& frame, const Design& design, int n_regulators, double rounding,
                      const ForEach& for_each)
     : design_(design),
       n_regulators_(n_regulators),
       lags_(frame.lags),
+      rounding_(rounding),
       calibration_(frame),
       profiles_(n_regulators),
       among_lags_(lags_ * (lags_ + 1) / 2, n_regulators) {
@@ -67,12 +68,15 @@ std::vector<TestResult> EdgeTests::run(const TargetModel& model,
   const OwnModel& own = model.own;
   const ShortMemory fitted = calibration_.fitted_memory(model.basis);
   const double persistence = calibration_.persistence(own.frame, own.response);
-  const auto model_of = [&](const Eigen::VectorXd& residual, double df) {
-    return calibration_.null_model(own.frame, residual, fitted, df, persistence);
+  const auto model_of = [&](const Eigen::VectorXd& residual, double length, double df) {
+    NullModel null = calibration_.null_model(own.frame, residual, fitted, df, persistence);
+    if (length > 0)
+      null.least_unexplained = std::min(1.0, rounding_ * (df - 1) / (length * length));
+    return null;
   };
   std::vector<TestResult> results(n_regulators_);
 
-  const NullModel shared = model_of(model.residual, model.df);
+  const NullModel shared = model_of(model.residual, model.residual_length, model.df);
   PartialProducts products;
   for (int regulator = 0; regulator < n_regulators_; ++regulator) {
     if (weights[regulator] == 0) continue;
@@ -89,8 +93,9 @@ std::vector<TestResult> EdgeTests::run(const TargetModel& model,
     Refit::Null null = model.refit.without(parent, term_lengths);
     const double length = normalise(null.residual);
     const auto column = [&](int lag) { return null.lags.col(lag - 1); };
-    results[parent] = test_one(parent, {model_of(null.residual, null.df), null.residual, length},
-                               null.products, column);
+    results[parent] =
+        test_one(parent, {model_of(null.residual, length, null.df), null.residual, length},
+                 null.products, column);
   }
   return results;
 }

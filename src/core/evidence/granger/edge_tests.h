@@ -11,8 +11,11 @@ namespace copulanet {
 
 class EdgeTests {
  public:
-  // `design` holds the lags of the first `n_regulators` genes of `frame`.
-  EdgeTests(const Frame& frame, const Design& design, int n_regulators, const ForEach& for_each);
+  // `design` holds the lags of the first `n_regulators` genes of `frame`. `rounding` is the
+  // variance of the error that ranking leaves in a score: a closer fit than that is a coincidence
+  // of ranks.
+  EdgeTests(const Frame& frame, const Design& design, int n_regulators, double rounding,
+            const ForEach& for_each);
 
   // One result a regulator, with slopes in the units of the frame. Those of weight 0 are skipped.
   std::vector<TestResult> run(const TargetModel& model, const Eigen::VectorXd& weights) const;
@@ -38,6 +41,7 @@ class EdgeTests {
   const Design& design_;
   int n_regulators_;
   int lags_;
+  double rounding_;
   Calibration calibration_;
   std::vector<RegulatorProfile> profiles_;
   Eigen::MatrixXd among_lags_;  // a column a regulator: the lower triangle, row by row

@@ -84,6 +84,14 @@ std::vector<int> Frame::missing_rows(int gene, int first_lag, int last_lag) cons
   return rows;
 }
 
+// Consecutive samples differ from their row's number by the same amount.
+std::vector<int> Frame::runs() const {
+  std::vector<int> labels = samples;
+  int row = 0;
+  for (int& label : labels) label -= row++;
+  return labels;
+}
+
 Frame Frame::without(const std::vector<int>& rows) const {
   if (rows.empty()) return *this;
   Eigen::VectorXd rest = scale;

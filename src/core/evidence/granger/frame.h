@@ -8,6 +8,7 @@
 #include "core/math/columns.h"
 #include "core/prepare/expression.h"
 #include "core/prepare/nuisance.h"
+#include "core/prepare/serial.h"
 #include "core/regression/design.h"
 
 namespace copulanet {
@@ -44,6 +45,10 @@ struct Frame {
 
   // A gene at every sample.
   Eigen::VectorXd series(int gene) const;
+
+  // A label for each row, the same within a run of consecutive samples.
+  std::vector<int> runs() const;
+  SerialOrder<double> serial_order() const { return {runs().data(), samples.size()}; }
 
   Frame without(const std::vector<int>& rows) const;
   Frame unweighted() const;

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "core/evidence/granger/edge_tests.h"
 #include "core/evidence/granger/ranking.h"
+#include "core/evidence/granger/same_time.h"
 
 namespace copulanet {
 
@@ -40,6 +42,7 @@ std::vector<LaggedEvidence> evidence_of(const TargetModel& model, const Eigen::V
           single(test.std_error), single(z), single(weights[from]), from, test.lag, n, chosen},
          chosen ? size->second : 0,
          chosen,
+         false,
          long_enough && test.explained > kCopyShare});
   }
   return rows;
@@ -67,23 +70,34 @@ Choices choose_regulators(const Problem& problem, const Selection& selection,
   return out;
 }
 
-LaggedNetwork weigh_edges(const Problem& problem, const Selection& selection, bool ranked,
-                          Shortlist& shortlist, const Threads& threads) {
+LaggedNetwork weigh_edges(const Problem& problem, const Selection& selection,
+                          const Weighing& weighing, Shortlist& shortlist, const Threads& threads) {
   LaggedNetwork out{{}, path_choices(problem, selection, threads), {}};
   out.evidence.resize(problem.targets.size());
   out.tested.resize(problem.targets.size());
   const TargetModels models(problem, selection, threads);
-  const EdgeTests tests(problem.frame, models.design(), problem.n_regulators, threads.quiet);
-  const Ranking ranking(problem.frame, problem.n_regulators, ranked, threads.quiet);
+  const EdgeTests tests(problem.frame, models.design(), problem.n_regulators, weighing.rounding,
+                        threads.quiet);
+  std::optional<SameTimeCheck> check;
+  if (weighing.same_time)
+    check.emplace(problem.frame, models.design(), weighing.least_correlation, threads.quiet);
+  const double clear_p = kClearLevel / (problem.n_regulators * problem.n_all_targets);
+  const Ranking ranking(weighing.declared, problem.n_regulators, weighing.ranked, threads.quiet);
   models.fit([&](std::size_t k, const TargetModel& model) {
     const Target& target = problem.targets[k];
     if (selection.rule == Rule::kEbic) {
       for (const int from : models.chosen(target, model)) out.choices[k].sizes[from] = 0;
     }
     const Eigen::VectorXd weights = target.weights(problem.n_regulators);
+    std::vector<TestResult> results = tests.run(model, weights);
     out.evidence[k] =
-        evidence_of(model, weights, tests.run(model, weights),
-                    ranking.strengths(target.gene, rivals_of(model.refit)), out.choices[k]);
+        evidence_of(model, weights, results, ranking.strengths(target.gene, rivals_of(model.refit)),
+                    out.choices[k]);
+    if (check) check->discount(model, results);
+    for (LaggedEvidence& row : out.evidence[k]) {
+      row.same_time = row.p_value < clear_p && results[row.from].p_value > clear_p;
+      row.p_value = results[row.from].p_value;
+    }
     shortlist.add(out.evidence[k]);
     out.tested[k] = 1;
   });

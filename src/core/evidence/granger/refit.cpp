@@ -38,13 +38,11 @@ std::vector<int> Refit::parents() const {
 }
 
 Eigen::VectorXd Refit::lag_evidence() const {
-  Eigen::VectorXd largest = Eigen::VectorXd::Zero(lags_);
-  for (int j = 0; j < columns_.cols() - 1; ++j) {
-    if (!model_.has(j) || (j >= lags_ && j < n_own_)) continue;
-    const int k = j < lags_ ? j : (j - n_own_) % lags_;
-    largest[k] = std::max(largest[k], model_.evidence(j));
+  Eigen::VectorXd evidence = Eigen::VectorXd::Zero(lags_);
+  for (int k = 0; k < lags_; ++k) {
+    if (model_.has(k)) evidence[k] = model_.evidence(k);
   }
-  return largest;
+  return evidence;
 }
 
 Refit::Null Refit::without(int parent, const Eigen::VectorXd& term_lengths) const {

@@ -24,7 +24,7 @@ class Refit {
   // An orthonormal basis of the own past and the chosen terms.
   Eigen::MatrixXd basis() const { return model_.basis(columns_); }
 
-  // For each lag, the largest evidence for a term of the model, own past included.
+  // The evidence for each lag of the target's own past.
   Eigen::VectorXd lag_evidence() const;
 
   struct Null {
