@@ -137,6 +137,14 @@ largest_rows_cpp <- function(values, count) {
     .Call(`_copulanet_largest_rows_cpp`, values, count)
 }
 
+resemblance_cpp <- function(input, edges, n_regulators, threads) {
+    .Call(`_copulanet_resemblance_cpp`, input, edges, n_regulators, threads)
+}
+
+activities_cpp <- function(scores, regulons, terms, threads) {
+    .Call(`_copulanet_activities_cpp`, scores, regulons, terms, threads)
+}
+
 subject_tests_cpp <- function(estimates, std_errors, others, term, threads) {
     .Call(`_copulanet_subject_tests_cpp`, estimates, std_errors, others, term, threads)
 }

@@ -27,6 +27,8 @@
 #'   share, and for each series' own level.
 #' @param directions `FALSE` makes [cdd_network()] test and rank the pairs without fitting their two
 #'   directions, which takes most of the time when many are dependent. Their columns are `NA`.
+#' @param stability The number of half-samples in which [cdd_network()] tests and prunes the pairs
+#'   again, or 0 for none. Half of the samples have less power, so only strong pairs come near 1.
 #' @return A list of class `cdd_control`.
 #' @examples
 #' set.seed(1)
@@ -39,7 +41,7 @@ cdd_control <- function(..., beta_sd = 10, curve_sd = 0.25, kappa_shape = 1, kap
                         min_ess = NULL, bootstrap = 400, level = 0.95, match_ties = TRUE,
                         max_pairs = 2.5e6, keep = 100, max_fits = 2e4, serial = TRUE,
                         course = TRUE, levels = TRUE,
-                        directions = TRUE) {
+                        directions = TRUE, stability = 0) {
   check_no_dots(...)
   chains <- check_count(chains, max = 64)
   draws <- check_count(draws, min = 16, max = 1e5)
@@ -60,7 +62,7 @@ cdd_control <- function(..., beta_sd = 10, curve_sd = 0.25, kappa_shape = 1, kap
     keep = check_count(keep),
     max_fits = check_number(max_fits, min = 0),
     serial = check_flag(serial), course = check_flag(course), levels = check_flag(levels),
-    directions = check_flag(directions)
+    directions = check_flag(directions), stability = check_count(stability, min = 0, max = 10000)
   )
   structure(control, class = "cdd_control")
 }

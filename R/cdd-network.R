@@ -21,6 +21,7 @@
 #'
 #' @inheritParams copulanet-input
 #' @inheritParams copulanet-execution
+#' @inheritParams copulanet-known
 #' @param ... Must be empty: it makes the later arguments be named.
 #' @param pairs The only pairs to consider: a data frame or matrix with two columns of gene names
 #'   (`from` and `to`, or else the first two), in either order. `NULL` means all.
@@ -69,6 +70,8 @@
 #'   that it is `1`. Print, plots and exports give it a [mark][print.copula_network], not an arrow.
 #' * `ess`, `rhat`: the smaller bulk effective sample size and the larger split R-hat of the two
 #'   rho2; `NA` with `method = "mle"`.
+#' * `known` (with `known`): whether the edge was given.
+#' * `frequency` (with `cdd_control(stability =)`): the share of half-samples that select the pair.
 #' * `n`, `n_effective`: the samples that have both genes, and their worth given serial correlation.
 #'
 #' A pair that was screened out has `NA` in the columns that need a fit.
@@ -85,8 +88,8 @@
 cdd_network <- function(x, ..., regulators = NULL, targets = NULL, pairs = NULL, covariates = NULL,
                         batch = NULL, depth = "auto", hidden = "auto", method = c("bayes", "mle"),
                         model = c("flexible", "linear", "linked"), screen = TRUE, prune = TRUE,
-                        fdr = 0.05, time = NULL, series = NULL, prior = NULL, by = NULL,
-                        assay = NULL, features = NULL, ignore = NULL, gene_names = NULL,
+                        fdr = 0.05, time = NULL, series = NULL, prior = NULL, known = NULL,
+                        by = NULL, assay = NULL, features = NULL, ignore = NULL, gene_names = NULL,
                         control = cdd_control(), seed = NULL, threads = NULL,
                         BPPARAM = NULL, checkpoint = NULL) { # nolint: object_name_linter.
   check_no_dots(...)
@@ -95,15 +98,20 @@ cdd_network <- function(x, ..., regulators = NULL, targets = NULL, pairs = NULL,
   settings <- c(settings, screen = check_flag(screen), prune = check_flag(prune))
   settings$safeguards <- cdd_safeguards(settings, hidden, depth)
   pairs <- check_pairs(pairs)
+  if (!is.null(pairs) && !is.null(known)) {
+    stop_copulanet("Give {.arg pairs} or {.arg known}, not both.", "argument")
+  }
   execution <- new_execution(seed, threads, BPPARAM, checkpoint, call)
   data <- as_network_data(
     x,
     time = time, series = series, regulators = regulators, targets = targets,
     covariates = covariates, batch = batch, by = by, assay = assay, features = features,
     ignore = ignore, ordered = FALSE, paired = unlist(pairs, use.names = FALSE),
-    depth = if (settings$safeguards$depth) depth else FALSE, gene_names = gene_names, call = call
+    depth = if (settings$safeguards$depth) depth else FALSE, gene_names = gene_names,
+    known = known, call = call
   )
   fit_by_group(data, list(settings, pairs, prior), execution, function(data, execution) {
+    data <- plan_activities(data, call)
     fit_cdd_network(data, cdd_candidates(data, pairs, prior, call), settings, execution)
   })
 }
@@ -114,46 +122,77 @@ describe_cdd_network <- function(settings) {
 }
 
 fit_cdd_network <- function(data, candidates, settings, execution) {
-  samples <- cdd_samples(data, settings$safeguards, execution)
-  limited <- settings$screen && is.null(candidates$listed)
-  keep <- keep_rule(candidates, list(
-    fdr = settings$fdr, max_edges = if (limited) settings$control$max_pairs else Inf,
-    n_best = settings$control$keep
-  ))
-  check_dependence_memory(samples, candidates, settings, keep, execution)
-  samples <- with_scores(samples, execution$threads)
-  samples <- adjust_unnamed(samples, data$regulators, settings$safeguards, execution)
+  keep <- cdd_keep_rule(candidates, settings)
+  samples <- prepared_samples(data, candidates, settings, keep, execution)
   notes <- c(candidates$notes, samples$notes, cdd_adjusted_note(samples))
   n_tests <- count_tests(candidates)$n
   screened <- screen_pairs(
     samples, candidates, settings$fdr, keep, execution,
     rank_candidates(samples, candidates, execution)
   )
+  screened$frequency <- pair_frequencies(screened, data, candidates, settings, execution)
+  data <- replace(with_known_genes(data), "values", list(samples$values))
   passed <- which(!settings$screen | screened$selected)
-  pairs <- in_name_order(take_edges(screened, passed), data$genes)
-  pairs <- select_pairs(pairs, n_tests, samples, settings, execution)
-  fitted <- which(pairs$selected | !settings$screen | length(passed) <= settings$control$max_fits)
-  if (isFALSE(settings$control$directions)) fitted <- integer()
-  to_fit <- take_edges(pairs, fitted)
-  result <- fit_pairs(to_fit, samples, settings, execution)
+  pairs <- select_pairs(take_edges(screened, passed), candidates, samples, settings, execution)
+  fitted <- pairs_to_fit(pairs, settings)
+  result <- fit_pairs(take_edges(pairs, fitted), samples, settings, execution)
   edges <- fitted_edges(pairs, fitted, result$fits, data$genes, settings$fdr)
-  data$values <- samples$values
   settings$description <- describe_cdd_network(settings)
   fit <- new_network(
     "cdd_network", narrow_edges(screened, passed, edges, data$genes), data, settings,
     seed = execution$seed, n_tests = n_tests, model = list(samples = stored_samples(samples)),
     notes = c(notes, cdd_notes(pairs, screened, samples, settings, keep)),
-    flagged = troubled_pairs(to_fit, result, data$genes), complete = keep$complete
+    flagged = troubled_pairs(take_edges(pairs, fitted), result, data$genes),
+    complete = keep$complete
   )
   fit$edges <- widen_edges(fit$edges, edges)
-  fit
+  with_known_column(fit, data$known)
 }
 
-select_pairs <- function(pairs, n_tests, samples, settings, execution) {
+cdd_keep_rule <- function(candidates, settings) {
+  limited <- settings$screen && is.null(candidates$listed)
+  keep_rule(candidates, list(
+    fdr = settings$fdr, max_edges = if (limited) settings$control$max_pairs else Inf,
+    n_best = settings$control$keep
+  ))
+}
+
+prepared_samples <- function(data, candidates, settings, keep, execution) {
+  samples <- cdd_samples(data, settings$safeguards, execution)
+  check_dependence_memory(samples, candidates, settings, keep, execution)
+  samples <- c(with_scores(samples, execution$threads), list(regulons = data$known$regulons))
+  samples <- adjust_unnamed(samples, data$regulators, settings$safeguards, execution)
+  samples_with_activities(samples, data$known, execution)
+}
+
+pairs_to_fit <- function(pairs, settings) {
+  all <- !settings$screen || length(pairs$from) <= settings$control$max_fits
+  which((pairs$selected | all) & !isFALSE(settings$control$directions))
+}
+
+# The share of half-samples that select each of `pairs`, or NULL if none are asked for. Samples in
+# time order are halved in blocks.
+pair_frequencies <- function(pairs, data, candidates, settings, execution) {
+  rows <- seq_len(nrow(data$values))
+  series <- data$series %||% factor(0 * rows)
+  groups <- if (is_ordered(data)) resampling_groups(list(series = series, samples = rows)) else rows
+  keep <- list(n_best = 0, p = cdd_keep_rule(candidates, settings)$p, complete = FALSE)
+  keys <- edge_keys(pairs, candidates$directed)
+  half_sample_shares(keys, groups, settings$control$stability, execution$seed, function(rows) {
+    samples <- prepared_samples(take_samples(data, rows), candidates, settings, keep, execution)
+    found <- screen_pairs(samples, candidates, settings$fdr, keep, execution)
+    found <- select_pairs(found, candidates, samples, settings, execution)
+    edge_keys(found, candidates$directed)[found$selected]
+  })
+}
+
+select_pairs <- function(pairs, candidates, samples, settings, execution) {
+  if (!candidates$directed) pairs <- in_name_order(pairs, samples$genes)
   if (!settings$prune) {
     return(pairs)
   }
   dependent <- which(pairs$selected)
+  n_tests <- count_tests(candidates)$n
   pruned <- prune_pairs(take_edges(pairs, dependent), n_tests, samples, settings$fdr, execution)
   row <- match(seq_along(pairs$from), dependent)
   pairs$q_direct <- pruned$q_direct[row]

@@ -63,7 +63,12 @@ cdd_pair <- function(fit, from, to) {
       x = "They are {some(c(from, to))}.", i = "Its genes are named like {some(fit$genes, 3)}."
     ), "argument")
   }
+  regulator <- if (from %in% fit$regulators) 1:2 else 2:1
+  genes[regulator[1]] <- stand_in_for(
+    fit$model$samples$stand_ins, genes[regulator[1]], genes[regulator[2]]
+  )
   samples <- with_scores(take_sample_genes(fit$model$samples, genes), 1L)
+  samples$genes <- c(from, to)
   pair <- fit_one_pair(samples, fit$settings, new_execution(fit$seed, 1, NULL, NULL), character())
   edges <- fit$edges
   row <- which(edges$from %in% c(from, to) & edges$to %in% c(from, to) & !is.na(edges$rho2))

@@ -5,16 +5,21 @@
 # prior                the (from, to, weight) of the candidates whose weight is not 1
 # listed               NULL, or the (from, to) that `pairs` allows, in each order that it allows
 # n_pairs              how many tests there are, before the prior forbids any
+# known                NULL, or what plan_activities() made of it. Then every test is directed.
 # notes                sentences for print()
 new_candidates <- function(data, prior, call, directed = TRUE) {
+  data <- with_known_genes(data)
+  directed <- directed || !is.null(data$known)
   prior <- prior_weights(prior, data, call)
   notes <- if (!is.null(prior)) prior_note(prior$weight)
   prior <- prior %||% list(from = 0L[0], to = 0L[0], weight = double())
   prior$weight <- (prior$weight > 0) * pmin(pmax(prior$weight, WEIGHT_RANGE[1]), WEIGHT_RANGE[2])
   c(
     data[c("regulators", "targets")],
-    list(directed = directed, prior = as.list(prior), n_pairs = count_candidates(data, directed)),
-    list(notes = notes)
+    list(
+      directed = directed, prior = without_untested(as.list(prior), data$known),
+      n_pairs = count_candidates(data, directed), known = data$known, notes = notes
+    )
   )
 }
 

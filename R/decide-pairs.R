@@ -36,19 +36,22 @@ in_name_order <- function(pairs, genes) {
 
 # Tests every candidate pair. One that a curve shows best, and that could be selected, has no sign.
 screen_pairs <- function(samples, candidates, fdr, keep, execution, ranking = NULL) {
-  if (!keep$complete && !is.null(ranking)) keep$best <- best_regulators(ranking, keep$n_best)
+  if (!keep$complete && !is.null(ranking)) {
+    keep$best <- best_regulators(ranking, keep$n_best, candidates$known)
+  }
   evidence <- dependence_evidence(samples, candidates, fdr, keep, execution)
   pairs <- select_edges(evidence$edges, candidates, fdr)
   curved <- pairs$feature_from + pairs$feature_to > 0 & pairs$p_value <= fdr
   pairs$sign <- edge_signs(pairs$estimate) * !curved
-  with_pair_scores(pairs, ranking, candidates)
+  with_pair_scores(with_ranked_signs(pairs, ranking), ranking, candidates)
 }
 
 # The columns of the edge table that need no fit.
 tested_edges <- function(pairs) {
   c(
     pairs[c("from", "to", "score", "score_reverse", "sign", "p_value", "q_value", "n")],
-    list(n_effective = pairs$n / pairs$serial, correlation = pairs$estimate, z = pairs$z)
+    list(n_effective = pairs$n / pairs$serial, correlation = pairs$estimate, z = pairs$z),
+    pairs[intersect("frequency", names(pairs))]
   )
 }
 

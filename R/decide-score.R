@@ -3,15 +3,20 @@
 # NULL if the call lists its pairs, which are then scored one by one. Otherwise:
 #   regulators, targets  gene indices, in the order of their names
 #   values               the score of each pair of them, weighted by the prior
+#   falling              raw: 1 where their correlation is negative
 #   direct_share         how much of each target's correlations the other genes leave standing
 rank_candidates <- function(samples, candidates, execution) {
   if (!is.null(candidates$listed)) {
     return(NULL)
   }
   roles <- lapply(candidates[c("regulators", "targets")], by_name, samples$genes)
-  strengths <- with_memory_error(edge_strengths(samples, roles, execution$threads), execution)
-  ranking <- c(roles, strengths)
-  ranking$values <- tanh(ranking$values)
+  ranking <- c(roles, with_memory_error(execution = execution, if (is.null(candidates$known)) {
+    expression_scores(samples, roles, execution$threads)
+  } else {
+    known_scores(samples, roles, candidates$known, execution$threads)
+  }))
+  own <- intersect(roles$regulators, roles$targets)
+  ranking$values[ranking_cells(ranking, own, own)] <- 0
   cells <- ranking_cells(ranking, candidates$prior$from, candidates$prior$to)
   ranking$values[cells] <- ranking$values[cells] * candidates$prior$weight
   ranking
@@ -19,22 +24,51 @@ rank_candidates <- function(samples, candidates, execution) {
 
 by_name <- function(indices, genes) indices[order(name_ranks(genes[indices]))]
 
-edge_strengths <- function(samples, roles, threads) {
+# With `known`, each fold's targets are scored against its own activities. Resemblance to a
+# regulator's known targets is a second way to earn a score.
+known_scores <- function(samples, roles, known, threads) {
+  values <- known_resemblance(samples, roles, known, threads)
+  falling <- array(raw(1), dim(values))
+  direct_share <- double(length(roles$targets))
+  for (columns in split(seq_along(roles$targets), known$fold[roles$targets])) {
+    targets <- roles$targets[columns]
+    regulators <- stand_in_for(known, roles$regulators, targets[1])
+    fold <- expression_scores(samples, list(regulators = regulators, targets = targets), threads)
+    values[, columns] <- values[, columns] + (1 - values[, columns]) * fold$values
+    falling[, columns] <- fold$falling
+    direct_share[columns] <- fold$direct_share
+  }
+  list(values = values, falling = falling, direct_share = direct_share)
+}
+
+known_resemblance <- function(samples, roles, known, threads) {
+  edges <- known_pairs(known)
+  edges[c("from", "to")] <- Map(match, edges[c("from", "to")], roles)
+  input <- ranking_input(samples, roles$targets)
+  resemblance_cpp(input, take_edges(edges, !is.na(edges$to)), length(roles$regulators), threads)
+}
+
+expression_scores <- function(samples, roles, threads) {
   ranked <- by_name(union(roles$regulators, roles$targets), samples$genes)
-  input <- cdd_input(samples, seq_along(samples$genes), adjustment = samples$scored)
-  edge_strengths_cpp(c(input, list(ranked = ranked), lapply(roles, match, ranked)), threads)
+  input <- c(ranking_input(samples, ranked), lapply(roles, match, ranked))
+  scores <- edge_strengths_cpp(input, threads)
+  replace(scores, "values", list(tanh(scores$values)))
+}
+
+ranking_input <- function(samples, ranked) {
+  cdd_input(samples, seq_along(samples$genes), ranked = ranked, adjustment = samples$scored)
 }
 
 ranking_cells <- function(ranking, from, to) {
   match(from, ranking$regulators) + (match(to, ranking$targets) - 1) * length(ranking$regulators)
 }
 
-# The `n` best regulators of each target, in a list with an entry for each gene.
-best_regulators <- function(ranking, n) {
+# The columns of the `n` best regulators of each target, in a list with an entry for each gene.
+best_regulators <- function(ranking, n, known) {
   best <- vector("list", max(ranking$targets))
-  best[ranking$targets] <- lapply(largest_rows_cpp(ranking$values, n), function(rows) {
-    ranking$regulators[rows]
-  })
+  best[ranking$targets] <- Map(function(rows, target) {
+    stand_in_for(known, ranking$regulators[rows], rep(target, length(rows)))
+  }, largest_rows_cpp(ranking$values, n), ranking$targets)
   best
 }
 
@@ -54,6 +88,17 @@ with_pair_scores <- function(pairs, ranking, candidates) {
   pairs$score <- score(pairs$from, pairs$to, bends$to)
   pairs$score_reverse <- score(pairs$to, pairs$from, bends$from)
   pairs$score_reverse[!is_reversible(pairs, candidates)] <- NA
+  pairs
+}
+
+# The tests are made without hidden factors, which can leave a well-ranked pair nothing but noise.
+# So a pair that is not dependent takes its sign from the ranking.
+with_ranked_signs <- function(pairs, ranking) {
+  if (!is.null(ranking)) {
+    rows <- which(!pairs$selected & pairs$sign != 0)
+    falling <- ranking$falling[ranking_cells(ranking, pairs$from[rows], pairs$to[rows])]
+    pairs$sign[rows] <- 1L - 2L * as.integer(falling)
+  }
   pairs
 }
 

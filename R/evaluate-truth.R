@@ -37,11 +37,18 @@ matrix_cells <- function(x, arg, expected, call, zeros = FALSE) {
   list(from = rownames(x)[cell[, 1]], to = colnames(x)[cell[, 2]], value = as.double(x[cell]))
 }
 
+# The columns of an edge table that hold its regulators and its targets.
+edge_columns <- function(table) {
+  named <- function(...) match(TRUE, tolower(names(table)) %in% c(...))
+  from <- named("from", "regulator", "regulatorygene", "tf")
+  # Beside one of those, `source` says which database an edge came from.
+  ends <- c(if (is.na(from)) named("source") else from, named("to", "target", "targetgene"))
+  if (!anyNA(ends)) ends else if (ends[2] %in% 1) 2:1 else 1:2
+}
+
 reference_from_table <- function(truth, genes, call) {
   if (ncol(truth) < 2) stop_argument(truth, "an edge table with two columns or more", "truth", call)
-  named <- function(...) match(TRUE, tolower(names(truth)) %in% c(...))
-  ends <- c(named("from", "regulator", "regulatorygene", "tf"), named("to", "target", "targetgene"))
-  if (anyNA(ends)) ends <- if (ends[2] %in% 1) 2:1 else 1:2
+  ends <- edge_columns(truth)
   default_names <- c("V1", "V2", "X1", "X2")
   if (all(names(truth)[ends] %in% setdiff(c(genes, make.names(genes)), default_names))) {
     stop_copulanet(c(

@@ -13,12 +13,12 @@ dependence_evidence <- function(samples, candidates, fdr, keep, execution) {
         keep = list(n_best = if (keep$complete) keep$n_best else 0, p = keep$p),
         best = lapply(keep[["best"]][part$genes[part$targets]], match, part$genes),
         block_size = target_block(samples, length(part$targets), candidates),
-        mirrored = once & is_candidate(part$genes, part$genes, candidates)
+        mirrored = once & !candidates$directed & is_candidate(part$genes, part$genes, candidates)
       )
     )
   }
   evidence <- gather_evidence("dependence", candidates, slice, run_dependence, execution)
-  if (!once) evidence$edges <- without_repeats(evidence$edges)
+  if (!once && !candidates$directed) evidence$edges <- without_repeats(evidence$edges)
   evidence
 }
 

@@ -10,7 +10,7 @@ edge_models <- function(frame, from, to, most) {
   edges <- unname(split(seq_along(to), match(pair_keys(target, turn), pair_keys(target, turn))))
   genes <- colnames(frame$scores$values)
   list(
-    edges = edges, regulators = vctrs::vec_chop(match(from, genes), edges),
+    edges = edges, regulators = vctrs::vec_chop(match(measured_as(frame, from, to), genes), edges),
     targets = match(to[vapply(edges, `[`, 1L, 1)], genes)
   )
 }
@@ -82,6 +82,7 @@ edge_effects.granger_network <- function(fit, from, to, other = fit) { # nolint:
   model <- comparable_model(fit, other)
   effects <- lag_effects(model$frame, from, to, model$most)
   # Each sample also estimates the spreads that its coefficients are measured in.
+  from <- measured_as(model$frame, from, to)
   genes <- unique(c(from, to))
   spread <- spread_variance(model$frame, genes)
   spread <- (spread[match(from, genes)] + spread[match(to, genes)])[effects$edge]
@@ -117,7 +118,9 @@ granger_residuals <- function(fit, target) {
 # The genes (indices) of the selected regulators of each of `targets`, best first.
 parent_genes <- function(fit, targets, most) {
   edges <- selected_edges(fit)
-  parents <- split(match(edges$from, fit$genes), factor(edges$to, targets))
+  ends <- lapply(edges[c("from", "to")], match, fit$genes)
+  columns <- stand_in_for(granger_model(fit)$frame$stand_ins, ends$from, ends$to)
+  parents <- split(columns, factor(edges$to, targets))
   unname(lapply(parents, utils::head, most))
 }
 

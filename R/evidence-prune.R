@@ -16,6 +16,7 @@ prune_pairs <- function(pairs, n_tests, samples, fdr, execution) {
     results <- stack_columns(run_job("pruning", length(tested), slice, run_prune, execution))
     for (name in names(results)) ends[[name]][rows_of(tested)] <- results[[name]]
   }
+  ends$by <- column_owners(samples$stand_ins, ends$by)
   verdict <- combine_ends(ends, samples$genes)
   # Only the dependent pairs are tested a second time, and on the side of their own sign.
   second <- verdict$p_value / 2 * length(pairs$from) / n_tests
@@ -39,6 +40,7 @@ pair_ends <- function(pairs, genes) {
 }
 
 prune_input <- function(samples, ends, fdr) {
+  ends$neighbour <- stand_in_for(samples$stand_ins, ends$neighbour, ends$centre)
   genes <- sort(unique(c(ends$centre, ends$neighbour)))
   ends$neighbour <- match(ends$neighbour, genes)
   sizes <- rle(ends$centre)

@@ -7,13 +7,25 @@
 
 # `slice(part)` gives the input of a shard, from its shard_candidates(), and `run` computes it.
 gather_evidence <- function(stage, candidates, slice, run, execution) {
-  shards <- run_job(stage, length(candidates$targets), function(tasks) {
-    slice(shard_candidates(candidates, tasks))
-  }, run, execution)
+  shards <- run_candidates(stage, candidates, slice, run, execution)
   hub_sums <- matrix(0, max(candidates$regulators), 3)
   hub_sums[candidates$regulators, ] <- Reduce(`+`, lapply(shards, `[[`, "hub_sums"))
   stacked <- function(field) as.list(stack_columns(lapply(shards, `[[`, field)))
-  list(edges = stacked("edges"), by_target = stacked("by_target"), hub_sums = hub_sums)
+  order_run <- unlist(lapply(fold_candidates(candidates), `[[`, "targets"))
+  by_target <- take_edges(stacked("by_target"), match(candidates$targets, order_run))
+  list(edges = stacked("edges"), by_target = by_target, hub_sums = hub_sums)
+}
+
+# The results of all shards, fold after fold. Their edges start at regulators, not at activities.
+run_candidates <- function(stage, candidates, slice, run, execution) {
+  shards <- lapply(fold_candidates(candidates), function(fold) {
+    slice_fold <- function(tasks) slice(shard_candidates(fold, tasks))
+    run_job(stage, length(fold$targets), slice_fold, run, execution)
+  })
+  lapply(unlist(shards, recursive = FALSE), function(shard) {
+    shard$edges$from <- column_owners(candidates$known, shard$edges$from)
+    shard
+  })
 }
 
 # The candidates of the targets numbered `tasks`. A shard holds only its own `genes`, regulators

@@ -17,11 +17,17 @@ read_genes <- function(source, wanted, request, also = NULL) {
   )
 }
 
+# Asks for none, where a user's empty vector is a mistake.
+NO_GENES <- structure(character(), class = "no_genes")
+
 # `index` into the source's genes, and a `note` if some of `genes` are not there.
 choose_genes <- function(genes, arg, source, request) {
   available <- setdiff(seq_along(source$genes), design_rows(source, request))
   if (is.null(genes)) {
     return(list(index = available))
+  }
+  if (identical(genes, NO_GENES)) {
+    return(list(index = integer()))
   }
   match_genes(wanted_names(genes, arg, source, request$call), arg, source, available, request$call)
 }

@@ -11,7 +11,7 @@ screen_data <- function(data, call) {
     data$set_aside <- rbind(data$set_aside, gene_reasons(data$genes[!usable], reasons[!usable]))
     data <- take_genes(data, which(usable))
   }
-  check_has_pair(data, call)
+  if (is.null(data$known)) check_has_pair(data, call)
   data$flagged <- identical_genes(data$values, summary$hash[usable])
   missing <- sum(n - as.double(summary$observed[usable]))
   if (missing > 0) {

@@ -86,6 +86,7 @@ NULL
 #   n_measured               the number of genes in `x`, read or not
 #   perturbed, guide         one label a sample, which may be NA; or NULL
 #   annotations              a data frame of the samples' other labels, such as cell type; or NULL
+#   known, position          from match_known(), and each sample's place in `x`; or NULL
 #   set_aside, flagged       (gene, reason) of genes removed, and of genes kept but suspect
 #   notes                    sentences for print()
 # `ordered` says that the samples form time series. With NA only some may: a time can then repeat or
@@ -95,7 +96,7 @@ as_network_data <- function(x, time = NULL, series = NULL, regulators = NULL, ta
                             covariates = NULL, batch = NULL, by = NULL, assay = NULL,
                             features = NULL, ignore = NULL, ordered = TRUE, replicates = NULL,
                             paired = NULL, gene_names = NULL, depth = "auto", perturbed = NULL,
-                            guide = NULL, call = caller_env()) {
+                            guide = NULL, known = NULL, call = caller_env()) {
   # infer_network() reads once, and hands each engine its part.
   if (inherits(x, "network_data")) {
     return(unclass(x))
@@ -103,18 +104,24 @@ as_network_data <- function(x, time = NULL, series = NULL, regulators = NULL, ta
   roles <- list(time = time, series = series, covariates = covariates, batch = batch, by = by)
   wanted <- list(regulators = regulators, targets = targets)
   if (!is.null(paired) && is.null(regulators) && is.null(targets)) wanted <- list(pairs = paired)
+  known <- read_known(known, call)
   auto_depth <- identical(depth, "auto")
   # Labels of samples that are also names of genes say nothing of the layout.
   tags <- list(perturbed = perturbed, guide = guide)
   mentioned <- c(roles, Filter(rlang::is_string, c(tags, if (!auto_depth) list(depth))))
-  request <- new_request(mentioned, wanted, assay, features, ignore, gene_names, call)
+  named <- c(wanted, known["to"])
+  request <- new_request(mentioned, named, assay, features, ignore, gene_names, call)
   request$average <- !is.null(replicates) &&
     check_choice(replicates, "average", call = call) == "average"
   request[c("ordered", "auto_depth")] <- list(ordered, auto_depth)
 
   source <- read_source(x, request)
   design <- c(read_design(source, roles, request), read_tags(tags, source, call))
-  data <- c(read_genes(source, wanted, request, also = perturbed_genes(design$perturbed)), design)
+  known <- match_known(known, regulators, source, call)
+  if (!is.null(known)) wanted$regulators <- known$measured
+  also <- c(perturbed_genes(design$perturbed), known$edges$to)
+  data <- c(read_genes(source, wanted, request, also), design)
+  data[c("known", "position")] <- list(known, if (!is.null(known)) seq_len(source$n))
   data <- c(data, read_depth(depth, source, data$values, request))
   data <- arrange_samples(data, source, request)
   # Each group screens its own genes.
@@ -173,7 +180,7 @@ add_note <- function(data, note) {
 
 SAMPLE_FIELDS <- c(
   "values", "time", "series", "batch", "by", "covariates", "depth", "sums", "perturbed", "guide",
-  "annotations"
+  "annotations", "position"
 )
 
 # Those that a plot can colour by.

@@ -1,41 +1,3 @@
-#' The hubs of a network
-#'
-#' @inheritParams set_aside
-#' @return A tibble with a row for each gene that has a selected edge, most targets and partners
-#'   first, after `group` for a list.
-#'   * `gene`: its name.
-#'   * `n_targets`, `n_regulators`: the edges that leave it and that reach it.
-#'   * `n_undirected`: its partners in pairs without an arrow, asymmetric or not.
-#'   * `n_positive`, `n_negative`: its targets and partners that have each sign.
-#'   * `score`: the summed scores of the edges to them.
-#' @examples
-#' sim <- simulate_expression(n_genes = 20, seed = 1)
-#' hubs(granger_network(sim$data, time = "time", series = "series"))
-#' @export
-hubs <- function(fit) {
-  if (inherits(fit, "copula_network_list")) {
-    return(stack_groups(fit, hubs))
-  }
-  hub_table(selected_edges(check_network(fit)))
-}
-
-hub_table <- function(edges) {
-  genes <- unique(c(edges$from, edges$to))
-  count <- function(names) tabulate(match(names, genes), length(genes))
-  arrow <- has_arrow(edges)
-  edges$selected[] <- TRUE
-  out <- ordered_edges(edges)
-  out <- out[out$selected, ]
-  table <- tibble::tibble(
-    gene = genes,
-    n_targets = count(edges$from[arrow]), n_regulators = count(edges$to[arrow]),
-    n_undirected = count(c(edges$from[!arrow], edges$to[!arrow])),
-    n_positive = count(out$from[out$sign > 0]), n_negative = count(out$from[out$sign < 0]),
-    score = vapply(split(out$score, factor(out$from, genes)), sum, 1, USE.NAMES = FALSE)
-  )
-  table[order(-table$n_targets - table$n_undirected, -table$score), ]
-}
-
 #' Link lists and regulons for SCENIC and AUCell
 #'
 #' A pair without an arrow appears both ways, also when it is asymmetric.
@@ -45,33 +7,41 @@ hub_table <- function(edges) {
 #' @param format The column names: `"scenic"` (`TF`, `Target`, `weight`), `"pyscenic"` (`TF`,
 #'   `target`, `importance`) or `"genie3"` (`regulatoryGene`, `targetGene`, `weight`).
 #' @param all `TRUE` adds the candidates that were not selected.
+#' @param top A number takes the top of the ranking, whether selected or not: for `link_list()` that
+#'   many edges, and for `regulons()` that many targets of each regulator. These are leads, and have
+#'   no error rate.
 #' @param marks `TRUE` adds a column `mark`, as [print()][print.copula_network] shows it: `"->"`,
 #'   `"--"`, or for an asymmetry `"~>"` or `"<~"`. SCENIC takes no fourth column.
 #' @param ... Must be empty.
 #' @return `link_list()`: a data frame of regulator, target and score, by falling score.
 #'
 #'   `regulons()`: a named list with the selected targets of each regulator, best first, as
-#'   `AUCell::AUCell_run()` takes gene sets.
+#'   `AUCell::AUCell_run()` takes gene sets, and [regulator_activity()] too.
+#'
+#'   When either is empty, a message says why.
 #' @examples
 #' sim <- simulate_expression(n_genes = 20, seed = 1)
 #' fit <- granger_network(sim$data, time = "time", series = "series")
 #' head(link_list(fit))
 #' regulons(fit, min_targets = 2)
+#' regulons(fit, top = 3, signed = FALSE)[1:2]
 #' @export
 link_list <- function(fit, format = c("scenic", "pyscenic", "genie3"), ..., all = FALSE,
-                      marks = FALSE) {
+                      top = NULL, marks = FALSE) {
   check_no_dots(...)
+  if (!is.null(top)) top <- check_count(top)
   columns <- list(
     scenic = c("TF", "Target", "weight"), pyscenic = c("TF", "target", "importance"),
     genie3 = c("regulatoryGene", "targetGene", "weight")
   )
   format <- check_choice(format, names(columns))
   if (inherits(fit, "copula_network_list")) {
-    links <- stack_groups(fit, link_list, format, all = all, marks = marks)
+    links <- stack_groups(fit, link_list, format, all = all, top = top, marks = marks)
     return(as.data.frame(links[c(names(links)[-1], "group")]))
   }
-  links <- ranked_links(check_network(fit), check_flag(all), check_flag(marks))
-  links <- links[c("from", "to", "score", if (marks) "mark")]
+  links <- ranked_links(check_network(fit), check_flag(all) || !is.null(top), check_flag(marks))
+  if (nrow(links) == 0) say_none_selected(fit)
+  links <- utils::head(links[c("from", "to", "score", if (marks) "mark")], top %||% Inf)
   stats::setNames(links, c(columns[[format]], if (marks) "mark"))
 }
 
@@ -81,17 +51,38 @@ link_list <- function(fit, format = c("scenic", "pyscenic", "genie3"), ..., all 
 #'   both, as in a U, go under the plain name. `FALSE` gives one set, under the plain name.
 #' @param min_targets The size of the smallest set to keep.
 #' @export
-regulons <- function(fit, ..., signed = TRUE, min_targets = 1) {
+regulons <- function(fit, ..., top = NULL, signed = TRUE, min_targets = 1) {
   check_no_dots(...)
+  if (!is.null(top)) top <- check_count(top)
   if (inherits(fit, "copula_network_list")) {
-    return(lapply(fit, regulons, signed = signed, min_targets = min_targets))
+    return(lapply(fit, regulons, top = top, signed = signed, min_targets = min_targets))
   }
-  links <- ranked_links(check_network(fit), all = FALSE)
+  links <- ranked_links(check_network(fit), all = !is.null(top))
+  if (nrow(links) == 0) say_none_selected(fit)
+  if (!is.null(top)) {
+    rows <- lapply(split(seq_along(links$from), links$from), utils::head, top)
+    links <- take_edges(links, sort(unlist(rows, use.names = FALSE)))
+  }
   name <- links$from
   if (check_flag(signed)) name <- paste0(name, c("(-)", "", "(+)")[links$sign + 2])
   sets <- split(links$to, factor(name, unique(name)))
   sets <- sets[order(-lengths(sets))]
-  sets[lengths(sets) >= check_count(min_targets)]
+  large <- lengths(sets) >= check_count(min_targets)
+  if (length(sets) > 0 && !any(large)) {
+    inform_copulanet(c(
+      "No regulon has {min_targets} targets: the largest has {length(sets[[1]])}.",
+      i = "Lower {.arg min_targets}, or take more of the ranking with {.arg top}."
+    ), "empty")
+  }
+  sets[large]
+}
+
+say_none_selected <- function(fit) {
+  inform_copulanet(c(
+    "No edge is selected: the smallest q-value of {big_number(fit$n_tests)} tests is
+     {signif(min(1, fit$edges$q_value, na.rm = TRUE), 2)}.",
+    i = "{.code top = 50} gives the top of the ranking, and {.fn hubs} the likeliest regulators."
+  ), "empty")
 }
 
 ranked_links <- function(fit, all, marks = FALSE) {

@@ -149,7 +149,8 @@ print.summary_copula_network <- function(x, ...) {
   print_lines(x$lines)
   if (nrow(x$hubs) > 0) {
     writeLines(c("", "Hubs:"))
-    print_rows(utils::head(x$hubs, 5))
+    columns <- c("gene", "n_targets", "n_regulators", "n_undirected", "evidence", "q_value")
+    print_rows(utils::head(x$hubs[intersect(columns, names(x$hubs))], 5))
   }
   invisible(x)
 }

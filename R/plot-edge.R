@@ -38,7 +38,7 @@ edge_view <- function(fit, from, to) UseMethod("edge_view")
 #' @export
 edge_view.cdd_network <- function(fit, from, to) {
   samples <- fit$model$samples
-  genes <- match(c(from, to), samples$genes)
+  genes <- match(c(measured_as(samples, from, to), to), samples$genes)
   if (anyNA(genes)) {
     return(NULL)
   }
@@ -58,8 +58,9 @@ edge_view.granger_network <- function(fit, from, to) {
   }
   partial <- partial_residuals(fit, found)
   data <- fit$model[["data"]]
-  values <- if (is.null(data)) {
-    named_scores(granger_model(fit)$frame, c(from, to))
+  frame <- granger_model(fit)$frame
+  values <- if (is.null(data) || !is.null(frame$stand_ins)) {
+    named_scores(frame, c(measured_as(frame, from, to), to))
   } else {
     as.matrix(take_columns(data$values, c(from, to)))
   }

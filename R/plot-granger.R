@@ -18,11 +18,12 @@ plot_series <- function(fit, n = 3, regulator = NULL, target = NULL) {
   if (length(edge$from) == 0 || length(edge$to) == 0) {
     return(empty_plot("No such pair could be tested."))
   }
-  values <- granger_series(fit, genes)
+  columns <- replace(genes, 1, measured_as(granger_model(fit)$frame, edge$from, edge$to))
+  values <- granger_series(fit, columns)
   series <- utils::head(unique(values$series), n)
   values <- values[values$series %in% series, ]
   labels <- paste(genes, c("(regulator)", "(target)")[seq_along(genes)])
-  values$gene <- labels[match(values$gene, genes)]
+  values$gene <- labels[match(values$gene, columns)]
   found <- take_edges(fit$edges, which(fit$edges$from == edge$from & fit$edges$to == edge$to))
   titles <- if (fit$n_series > 1) paste("Level against time, series", series)
   titles <- c(titles %||% "Level against time", lag_title(found))
@@ -57,7 +58,8 @@ series_caption <- function(shown, n_series) {
 partial_residuals <- function(fit, found) {
   residual <- granger_residuals(fit, found$to)$residual
   rows <- which(!is.na(residual))
-  earlier <- c(named_scores(granger_model(fit)$frame, found$from))[rows - found$lag]
+  frame <- granger_model(fit)$frame
+  earlier <- c(named_scores(frame, measured_as(frame, found$from, found$to)))[rows - found$lag]
   term <- if (found$selected) found$estimate * earlier else 0
   stats::na.omit(data.frame(row = rows, earlier, value = residual[rows] + term))
 }
@@ -135,8 +137,9 @@ residual_autocorrelation <- function(rows, max_lag = 10) {
 granger_target_path <- function(fit, target) {
   model <- granger_model(fit)
   model$frame$scale[] <- 1
-  roles <- lapply(fit[c("regulators", "targets")], match, fit$genes)
-  part <- shard_candidates(c(roles, model["prior"]), match(target, fit$targets))
+  known <- model$frame$stand_ins
+  roles <- lapply(list(regulators = fit$regulators, targets = target), match, fit$genes)
+  part <- shard_candidates(fold_candidates(c(roles, model["prior"], list(known = known)))[[1]])
   input <- granger_input(part, model$frame, replace(fit$settings, "conditional", TRUE))
   choice <- if (uses_paths(fit$settings)) granger_choices_cpp(input, 1L, NULL)
   options <- utils::modifyList(input$options, list(
@@ -144,7 +147,8 @@ granger_target_path <- function(fit, target) {
     n_lambda = max(fit$settings$n_lambda, choice$step), tolerance = formals(granger_path)$tolerance
   ))
   path <- granger_paths_cpp(input, options, 1L, NULL)[[1]]
-  terms <- tibble::new_tibble(path_coefficients(path, fit$genes[part$genes], fit$settings))
+  genes <- fit$genes[column_owners(known, part$genes)]
+  terms <- tibble::new_tibble(path_coefficients(path, genes, fit$settings))
   held <- unique(terms[terms$from %in% selected_parents(fit, target), c("from", "step")])
   step <- choice$step %||% which.max(tabulate(held$step))
   list(coefficients = terms, lambda_chosen = path_steps(path, fit$settings)$lambda[step])

@@ -104,7 +104,7 @@ with_scores <- function(samples, threads) {
   c(samples, list(scores = gene_scores(samples$values, "normal", samples$batch, threads)))
 }
 
-stored_samples <- function(samples) samples[!names(samples) %in% c("scores", "scored")]
+stored_samples <- function(samples) samples[!names(samples) %in% c("scores", "scored", "regulons")]
 
 # What a shard needs for `genes`, which it numbers from 1 in this order.
 cdd_input <- function(samples, genes, ..., adjustment = samples$tested) {
@@ -128,6 +128,7 @@ format_1_adjustment <- function(samples) {
 
 # The samples of some genes only.
 take_sample_genes <- function(samples, genes) {
+  samples$stand_ins <- NULL
   samples$values <- take_columns(samples$values, genes)
   for (field in c("genes", "closure", "doubt")) samples[[field]] <- samples[[field]][genes]
   samples
@@ -135,6 +136,7 @@ take_sample_genes <- function(samples, genes) {
 
 # The same for a table of pairs, whose estimates do not depend on the other genes.
 cdd_pair_input <- function(samples, from, to, ...) {
+  from <- stand_in_for(samples$stand_ins, from, to)
   genes <- sort(unique(c(from, to)))
   cdd_input(
     samples, genes,

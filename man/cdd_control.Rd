@@ -23,7 +23,8 @@ cdd_control(
   serial = TRUE,
   course = TRUE,
   levels = TRUE,
-  directions = TRUE
+  directions = TRUE,
+  stability = 0
 )
 }
 \arguments{
@@ -66,6 +67,9 @@ share, and for each series' own level.}
 
 \item{directions}{\code{FALSE} makes \code{\link[=cdd_network]{cdd_network()}} test and rank the pairs without fitting their two
 directions, which takes most of the time when many are dependent. Their columns are \code{NA}.}
+
+\item{stability}{The number of half-samples in which \code{\link[=cdd_network]{cdd_network()}} tests and prunes the pairs
+again, or 0 for none. Half of the samples have less power, so only strong pairs come near 1.}
 }
 \value{
 A list of class \code{cdd_control}.

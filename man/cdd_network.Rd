@@ -22,6 +22,7 @@ cdd_network(
   time = NULL,
   series = NULL,
   prior = NULL,
+  known = NULL,
   by = NULL,
   assay = NULL,
   features = NULL,
@@ -81,6 +82,18 @@ the name of a column or a vector, as for \code{\link[=granger_network]{granger_n
 \item{prior}{Weights of at least 0 for edges: a named matrix with regulators in rows, or a data
 frame with columns \code{from}, \code{to} and \code{weight}. Edges that are not listed weigh 1, so a weight
 below 1 counts against an edge, and 0 forbids it.}
+
+\item{known}{Edges that are believed beforehand; see \link{copulanet-known}. One of:
+\itemize{
+\item a table with the columns \code{from} and \code{to}, and optionally \code{sign} (1 or -1, or \code{"+"} or \code{"-"})
+and \code{weight}. decoupleR's \code{source}, \code{target} and \code{mor} do as well;
+\item a list that names each regulator and holds its targets, such as \code{\link[=regulons]{regulons()}} gives;
+\item a named matrix with regulators in rows, whose zeros are no edges;
+\item a fit, for its selected edges.
+}
+
+Weights are relative, and give the signs too if some are negative. Targets that are not in \code{x}
+are skipped.}
 
 \item{by}{Groups to fit separately: one or more column names, or a vector. The result is then a
 named list of fits.}
@@ -144,6 +157,8 @@ where it is so against the only way that the pair may run, and otherwise \code{0
 that it is \code{1}. Print, plots and exports give it a \link[=print.copula_network]{mark}, not an arrow.
 \item \code{ess}, \code{rhat}: the smaller bulk effective sample size and the larger split R-hat of the two
 rho2; \code{NA} with \code{method = "mle"}.
+\item \code{known} (with \code{known}): whether the edge was given.
+\item \code{frequency} (with \code{cdd_control(stability =)}): the share of half-samples that select the pair.
 \item \code{n}, \code{n_effective}: the samples that have both genes, and their worth given serial correlation.
 }
 

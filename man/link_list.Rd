@@ -10,10 +10,11 @@ link_list(
   format = c("scenic", "pyscenic", "genie3"),
   ...,
   all = FALSE,
+  top = NULL,
   marks = FALSE
 )
 
-regulons(fit, ..., signed = TRUE, min_targets = 1)
+regulons(fit, ..., top = NULL, signed = TRUE, min_targets = 1)
 }
 \arguments{
 \item{fit}{A \link{copula_network}, or the list that \code{by} gives. Then \code{link_list()} adds a last column
@@ -25,6 +26,10 @@ regulons(fit, ..., signed = TRUE, min_targets = 1)
 \item{...}{Must be empty.}
 
 \item{all}{\code{TRUE} adds the candidates that were not selected.}
+
+\item{top}{A number takes the top of the ranking, whether selected or not: for \code{link_list()} that
+many edges, and for \code{regulons()} that many targets of each regulator. These are leads, and have
+no error rate.}
 
 \item{marks}{\code{TRUE} adds a column \code{mark}, as \link[=print.copula_network]{print()} shows it: \code{"->"},
 \code{"--"}, or for an asymmetry \code{"~>"} or \code{"<~"}. SCENIC takes no fourth column.}
@@ -39,7 +44,9 @@ both, as in a U, go under the plain name. \code{FALSE} gives one set, under the 
 \code{link_list()}: a data frame of regulator, target and score, by falling score.
 
 \code{regulons()}: a named list with the selected targets of each regulator, best first, as
-\code{AUCell::AUCell_run()} takes gene sets.
+\code{AUCell::AUCell_run()} takes gene sets, and \code{\link[=regulator_activity]{regulator_activity()}} too.
+
+When either is empty, a message says why.
 }
 \description{
 A pair without an arrow appears both ways, also when it is asymmetric.
@@ -49,4 +56,5 @@ sim <- simulate_expression(n_genes = 20, seed = 1)
 fit <- granger_network(sim$data, time = "time", series = "series")
 head(link_list(fit))
 regulons(fit, min_targets = 2)
+regulons(fit, top = 3, signed = FALSE)[1:2]
 }

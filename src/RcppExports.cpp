@@ -419,6 +419,32 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// resemblance_cpp
+Rcpp::NumericMatrix resemblance_cpp(const Rcpp::List& input, const Rcpp::List& edges, int n_regulators, int threads);
+RcppExport SEXP _copulanet_resemblance_cpp(SEXP inputSEXP, SEXP edgesSEXP, SEXP n_regulatorsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type edges(edgesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_regulators(n_regulatorsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(resemblance_cpp(input, edges, n_regulators, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// activities_cpp
+Rcpp::NumericMatrix activities_cpp(const Rcpp::List& scores, const Rcpp::List& regulons, const Rcpp::NumericMatrix& terms, int threads);
+RcppExport SEXP _copulanet_activities_cpp(SEXP scoresSEXP, SEXP regulonsSEXP, SEXP termsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type regulons(regulonsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(activities_cpp(scores, regulons, terms, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // subject_tests_cpp
 Rcpp::List subject_tests_cpp(const Rcpp::NumericMatrix& estimates, const Rcpp::NumericMatrix& std_errors, const Rcpp::NumericMatrix& others, const Rcpp::NumericMatrix& term, int threads);
 RcppExport SEXP _copulanet_subject_tests_cpp(SEXP estimatesSEXP, SEXP std_errorsSEXP, SEXP othersSEXP, SEXP termSEXP, SEXP threadsSEXP) {
@@ -484,6 +510,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_crossprod_cpp", (DL_FUNC) &_copulanet_crossprod_cpp, 3},
     {"_copulanet_edge_strengths_cpp", (DL_FUNC) &_copulanet_edge_strengths_cpp, 2},
     {"_copulanet_largest_rows_cpp", (DL_FUNC) &_copulanet_largest_rows_cpp, 2},
+    {"_copulanet_resemblance_cpp", (DL_FUNC) &_copulanet_resemblance_cpp, 4},
+    {"_copulanet_activities_cpp", (DL_FUNC) &_copulanet_activities_cpp, 4},
     {"_copulanet_subject_tests_cpp", (DL_FUNC) &_copulanet_subject_tests_cpp, 5},
     {"_copulanet_relabelled_tests_cpp", (DL_FUNC) &_copulanet_relabelled_tests_cpp, 6},
     {NULL, NULL, 0}

@@ -25,7 +25,7 @@ test_that("exports send a pair without an arrow both ways, and mark an asymmetry
   expect_equal(link_list(fit, all = TRUE)$weight, c(6, 4, 3, 2, 1, 0.5))
   expect_equal(regulons(fit), list(`a(+)` = "b", `c(-)` = "a", `a(-)` = "c", `b(+)` = "a"))
   expect_equal(regulons(fit, signed = FALSE, min_targets = 2), list(a = c("b", "c")))
-  expect_equal(hubs(fit), tibble::tibble(
+  expect_equal(hub_table(tidy(fit)), tibble::tibble(
     gene = c("a", "c", "b"), n_targets = 0, n_regulators = 0, n_undirected = c(2, 1, 1),
     n_positive = c(1, 0, 1), n_negative = c(1, 1, 0), score = c(9, 4, 2)
   ))
@@ -100,7 +100,8 @@ test_that("networks print and summarise", {
 test_that("an empty network has typed, empty tables", {
   fit <- toy_network(data.frame(from = "a", to = "b", score = 1, selected = FALSE), c("a", "b"))
   expect_identical(tidy(fit), tidy(fit, all = TRUE)[0, ])
-  expect_equal(c(nrow(hubs(fit)), nrow(link_list(fit)), length(regulons(fit))), c(0, 0, 0))
+  expect_identical(hubs(fit)$n_targets, integer(length(fit$regulators)))
+  expect_equal(suppressMessages(c(nrow(link_list(fit)), length(regulons(fit)))), c(0, 0))
   expect_equal(summary(fit)$overview$n_edges, 0)
 })
 
@@ -109,7 +110,7 @@ test_that("a list of fits stacks its tables by group", {
   expect_equal(tidy(fits)$group, rep(c("wild", "mutant"), each = 2))
   expect_equal(tidy(fits, all = TRUE)[4:6, -1], tidy(toy_cdd(), all = TRUE))
   expect_equal(glance(fits["mutant"])$n_directed, 1)
-  expect_equal(nrow(hubs(fits)), 6)
+  expect_equal(nrow(hubs(fits)), 8)
   expect_equal(evaluate_network(fits, data.frame(from = "a", to = "b"))$fit, names(fits))
 })
 

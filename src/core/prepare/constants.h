@@ -40,4 +40,14 @@ constexpr int kMostCentringRounds = 50;
 constexpr float kShortMeanShare = 1.0F / 8;
 constexpr float kLongMeanShare = 1.0F / 64;
 
+// Steps of the power method for a regulon's first component. Each multiplies its lead over the
+// second by the ratio of their variances, so only a regulon with no clear one stays near its mean.
+constexpr int kPowerSteps = 5;
+
+// The last member of a regulon starts with this much more weight than the first.
+constexpr double kStartTilt = 0.25;
+
+// A transcript orients an activity when their correlation has this normal deviate.
+constexpr double kClearTranscript = 3;
+
 }  // namespace copulanet
