@@ -11,7 +11,7 @@ TARBALL := out/copulanet_$(VERSION).tar.gz
 SOURCES := DESCRIPTION NAMESPACE $(shell find R src man -type f ! -name '*.o' ! -name '*.so')
 
 demo: out/installed
-	$(NEED) longitudinal
+	$(NEED) Ac3net longitudinal
 	$(RSCRIPT) tools/demo.R out/demo
 
 # FILTER=input runs the test files whose names match.

@@ -54,7 +54,7 @@ join_edges <- function(sources, roles, fdr) {
   }
   one_way <- !is_candidate(roles$genes[edges$to], roles$genes[edges$from], roles)
   edges$oriented_by[one_way & is.na(edges$oriented_by)] <- "regulators"
-  weights <- source_weights(sources)
+  weights <- source_weights(sources, orients)
   edges$score <- joined_scores(tables, sources, weights)
   edges <- c(edges, joined_tests(tables, fdr), source_columns(tables, orients, fdr))
   list(edges = merge_unoriented(edges, reverse), weights = weights)

@@ -10,22 +10,31 @@ joined_scores <- function(tables, sources, weights) {
   }, tables, sources, weights))
 }
 
-source_weights <- function(sources) {
+# Sources of one kind weigh as their squared signals. What perturbations show is caused, while most
+# of what is only observed is not, so they take their share first, by their own signal.
+source_weights <- function(sources, orients) {
+  if (length(sources) == 1) {
+    return(stats::setNames(1, names(sources)))
+  }
   signal <- pmax(vapply(sources, function(fit) source_signal(fit), double(1)), LEAST_SIGNAL)
-  signal^2 / sum(signal^2)
+  caused <- orients %in% "perturbation"
+  share <- MOST_PERTURBATION_SHARE / (1 + HALF_SIGNAL / sum(signal[caused]))
+  weights <- stats::ave(signal^2, caused, FUN = proportions) * ifelse(caused, share, 1 - share)
+  proportions(weights)
 }
 
-# By how much the squared z statistic of a candidate exceeds chance, on average. These are plain
-# statistics, since a fit's tests are made cautious in ways that its ranking is not.
+# For perturbations, how many genes one of them moves. Otherwise, by how much the squared z of a
+# candidate exceeds chance, on average. Those are plain statistics, since a fit's tests are made
+# cautious in ways that its ranking is not.
 source_signal <- function(fit) UseMethod("source_signal")
 
-mean_excess <- function(z_squared, n = sum(!is.na(z_squared))) {
-  sum(pmin(z_squared, MOST_SIGNAL) - 1, na.rm = TRUE) / max(n, 1)
+mean_excess <- function(z_squared) {
+  sum(pmin(z_squared, MOST_SIGNAL) - 1, na.rm = TRUE) / max(sum(!is.na(z_squared)), 1)
 }
 
 #' @export
 source_signal.perturbation_network <- function(fit) {
-  mean_excess((fit$edges$estimate / fit$edges$std_error)^2, fit$n_tests)
+  sum(fit$edges$selected) / length(fit$regulators) + UNSEEN_EFFECTS
 }
 
 # What a regulator's last value says of the part of a target that its own last value does not.
@@ -34,10 +43,26 @@ source_signal.granger_network <- function(fit) {
   frame <- granger_model(fit)$frame
   probed <- probed_roles(fit)
   scores <- named_scores(frame, probed$genes)
-  before <- unit_length(take_rows(scores, frame$samples - 1L))
-  fresh <- innovations(take_rows(scores, frame$samples), before)
-  shared <- probed_squares(before, before, probed)
-  mean_excess(nrow(fresh) * probed_squares(before, fresh, probed) / (1 - shared))
+  course <- qr(slow_course(frame))
+  at_lag <- function(lag) {
+    unit_length(qr.resid(course, unit_length(take_rows(scores, frame$samples - lag))))
+  }
+  before <- at_lag(1L)
+  df <- length(frame$samples) - course$rank - 1
+  squares <- probed_squares(before, innovations(at_lag(0L), before), probed)
+  mean_excess(df * squares / (1 - probed_squares(before, before, probed)))
+}
+
+# Noisy genes that follow one slow course all predict each other, which is no signal. A few series
+# may be conditions or lineages, each with its own course.
+slow_course <- function(frame) {
+  series <- group_labels(frame$series, length(frame$time))[frame$samples]
+  if (length(unique(series)) > MOST_OWN_COURSES) series[] <- 1L
+  do.call(cbind, lapply(unique(series), function(one) {
+    within <- series == one
+    place <- replace(0 * series, within, rank(frame$time[frame$samples][within]) / sum(within))
+    within * cos(pi * outer(place, 0:min(COURSE_WAVES, sum(within) %/% SAMPLES_PER_WAVE)))
+  }))
 }
 
 # In a series, only what is new at a time counts. Where regulation is slower than the sampling,

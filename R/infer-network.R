@@ -99,7 +99,9 @@ fit_sources <- function(data, settings, checkpoint, call) {
       )
     },
     lagged = function(plan, depth, ...) granger_network(plan$data, lags = plan$lags, ...),
-    same_time = function(plan, ...) cdd_network(plan$data, method = "mle", ...)
+    same_time = function(plan, ...) {
+      cdd_network(plan$data, control = cdd_control(directions = FALSE), ...)
+    }
   )
   plans <- Map(function(plan, engine, name) {
     directory <- if (!is.null(checkpoint)) file.path(checkpoint, rlang::hash(data), name)

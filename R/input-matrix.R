@@ -56,7 +56,9 @@ in_memory <- function(x) {
     storage.mode(x) <- "double"
     return(x)
   }
-  Matrix::drop0(if (inherits(x, "dgCMatrix")) x else bind_columns(map_blocks(x, identity)))
+  if (!inherits(x, "dgCMatrix")) x <- bind_columns(map_blocks(x, identity))
+  # drop0() copies the matrix even if it stores no zero.
+  if (isTRUE(min(x@x, Inf) > 0)) x else Matrix::drop0(x)
 }
 
 # By halves, since cbind() joins sparse matrices one at a time, and copies the result each time.

@@ -86,4 +86,16 @@ LEAST_ALIKE <- 3
 SIGNAL_PROBES <- 200
 SIGNAL_VALUES <- 4e6
 MOST_SIGNAL <- 50
-LEAST_SIGNAL <- 0.05
+LEAST_SIGNAL <- 0.02
+
+# A slow course has up to this many half-waves, with this many samples for each. More series than
+# MOST_OWN_COURSES are taken to share one.
+MOST_OWN_COURSES <- 3
+COURSE_WAVES <- 5
+SAMPLES_PER_WAVE <- 4
+
+# Perturbations take up to this share of a joined score, and half of it if each moves HALF_SIGNAL
+# genes. Each is credited with UNSEEN_EFFECTS beyond those selected. All three were set on DREAM4.
+MOST_PERTURBATION_SHARE <- 0.8
+HALF_SIGNAL <- 0.25
+UNSEEN_EFFECTS <- 0.1

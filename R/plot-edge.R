@@ -20,10 +20,9 @@ plot_edge <- function(fit, regulator = NULL, target = NULL, colour = NULL, call 
       size = 1.1, show.legend = c(colour = length(groups) > 0, alpha = FALSE)
     ) +
     ggplot2::geom_line(data = fitted_lines(points), linewidth = 0.7) +
-    ggplot2::geom_text(aes(label = .data$label), group_captions(points), vjust = -0.4, size = 3) +
     ggplot2::facet_wrap("panel", scales = "free", ncol = 2) +
+    ggplot2::scale_x_continuous(breaks = group_breaks) +
     ggplot2::scale_alpha_identity() +
-    ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0.12, 0.05))) +
     ggplot2::scale_colour_manual(colour, values = PALETTE, breaks = groups, na.value = "grey40") +
     ggplot2::labs(x = edge$from, y = edge$to, subtitle = edge_summary(fit, edge))
 }
@@ -91,7 +90,7 @@ edge_view.perturbation_network <- function(fit, from, to) {
   labels <- lapply(data[setdiff(LABEL_FIELDS, "perturbed")], take_rows, rows)
   list(
     measured = cbind(perturbed, values[, 1])[rows, ], labels = labels, perturbed = perturbed[rows],
-    adjusted = cbind(perturbed, adjusted[, 1])[rows, ], axis = "regulator perturbed or not"
+    adjusted = cbind(perturbed, adjusted[, 1])[rows, ], axis = "0: others, 1: regulator perturbed"
   )
 }
 
@@ -115,7 +114,7 @@ view_points <- function(view, source, colour) {
   group <- as.character(groupings(view)[[colour]] %||% NA)
   stack_columns(Map(function(values, stage) {
     points <- data.frame(
-      x = values[, 1], y = values[, 2], group, two_groups = !is.null(view$perturbed),
+      x = values[, 1], y = values[, 2], group,
       panel = paste0(chartr("_", " ", source), ": ", stage, "\n(", view$axis, ")"), row.names = NULL
     )
     points <- points[is.finite(points$x + points$y), ]
@@ -131,16 +130,13 @@ view_points <- function(view, source, colour) {
   }, view[c("measured", "adjusted")], c("as measured", "adjusted")))
 }
 
-fitted_lines <- function(points) {
-  unique(data.frame(x = points$at, y = points$line, panel = points$panel))
+# Panels of two groups run from just below 0 to just above 1, and have no values in between.
+group_breaks <- function(limits) {
+  if (all(abs(limits - 0:1) < 0.25)) 0:1 else pretty(limits, 4)
 }
 
-group_captions <- function(points) {
-  panels <- unique(points$panel[points$two_groups])
-  vctrs::data_frame(
-    panel = rep(panels, each = 2), x = rep(0:1, length(panels)), y = -Inf,
-    label = rep(c("others", "perturbed"), length(panels))
-  )
+fitted_lines <- function(points) {
+  unique(data.frame(x = points$at, y = points$line, panel = points$panel))
 }
 
 edge_summary <- function(fit, edge) {

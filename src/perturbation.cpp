@@ -15,18 +15,21 @@ Rcpp::List residual_moments_cpp(const Rcpp::List& scores, SEXP design,
                                 const Rcpp::NumericMatrix& coefficients,
                                 const Rcpp::IntegerVector& groups, int n_groups, int threads) {
   const Expression genes = scores_of(scores);
-  const Expression terms = expression_of(design);
-  const Rcpp::NumericMatrix squares(n_groups, coefficients.ncol());
+  const SparseDesign regression{expression_of(design), groups.begin(), n_groups};
+  Rcpp::NumericMatrix squares(n_groups, coefficients.ncol());
   Rcpp::NumericVector cubes(coefficients.ncol());
   const MatrixView<double> slopes = view_of(coefficients);
-  const MatrixView<double> all_squares = view_of(squares);
-  double* const all_cubes = cubes.begin();
-  const int* const labels = groups.begin();
-  run_tasks(genes.n_genes, threads, R_NilValue, [&](std::size_t j) {
-    std::vector<double> buffer;
-    all_cubes[j] = add_residual_moments(genes.gene(j, buffer), terms, slopes.column(j), labels,
-                                        all_squares.column(j));
-  });
+  Eigen::Map<Eigen::ArrayXXd> all_squares(squares.begin(), n_groups, coefficients.ncol());
+  Eigen::Map<Eigen::ArrayXd> all_cubes(cubes.begin(), coefficients.ncol());
+  for_each_block(genes.n_genes, kGenesPerPass, on_threads(threads, R_NilValue),
+                 [&](std::size_t first, std::size_t count) {
+                   const ResidualMoments moments =
+                       residual_moments(genes, first, slopes.columns(first, count), regression);
+                   const auto at = static_cast<Eigen::Index>(first);
+                   const auto n = static_cast<Eigen::Index>(count);
+                   all_squares.middleCols(at, n) = moments.squares.topRows(n).transpose();
+                   all_cubes.segment(at, n) = moments.cubes.head(n);
+                 });
   return Rcpp::List::create(Rcpp::_["squares"] = squares, Rcpp::_["cubes"] = cubes);
 }
 

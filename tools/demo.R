@@ -1,36 +1,43 @@
-# Runs both engines on simulated data and on a real T-cell time course, and saves their plots in
-# the directory given.
+# Runs infer_network() on real arrays against their known network, on a real time course and on a
+# simulated one. Saves the plots in the directory given.
 library(copulanet)
 directory <- commandArgs(trailingOnly = TRUE)[1]
 dir.create(directory, recursive = TRUE, showWarnings = FALSE)
 set.seed(1)
 
-show <- function(title, name, fit, truth = NULL, ...) {
-  cat("\n== ", title, "\n\n", sep = "")
-  print(fit)
-  if (!is.null(truth)) {
-    cat("\nAgainst the true network:\n")
-    print(evaluate_network(fit, truth, ...)[c("precision", "recall", "auroc", "average_precision")])
-  }
+save_plot <- function(name, plot, height = 6) {
   path <- file.path(directory, paste0(name, ".png"))
-  ggplot2::ggsave(path, plot(fit), width = 7, height = 6, dpi = 150, bg = "white")
-  cat("\nPlot saved as", path, "\n")
+  ggplot2::ggsave(path, plot, width = 7, height = height, dpi = 150, bg = "white")
+  cat("Plot saved as", path, "\n")
 }
 
-course <- simulate_var(n_genes = 20, n_points = 300)
-show(
-  "Granger causality: a simulated time course", "granger-simulated",
-  granger_network(course$data, time = "time", series = "series"), course$truth
-)
+show_accuracy <- function(fits, truth) {
+  scores <- evaluate_network(fits, truth)
+  print(scores[c("fit", "n_selected", "precision", "average_precision", "chance_precision")])
+}
 
-cells <- simulate_expression(n_genes = 20, n_points = 1000, design = "steady")
-show(
-  "Directional dependence: simulated steady states", "cdd-simulated",
-  cdd_network(cells$data), cells$truth,
-  directed = FALSE
-)
+cat("\n== 524 arrays of E. coli (Faith et al. 2007)\n\n")
+data("expdata", "truenet", package = "Ac3net")
+truth <- data.frame(from = as.character(truenet$V1), to = as.character(truenet$V2))
+regulators <- intersect(truth$from, rownames(expdata))
+fit <- infer_network(expdata, regulators = regulators)
+print(fit)
+cat("\nAgainst RegulonDB, which lacks many true edges:\n")
+correlation <- abs(cor(t(expdata[regulators, ]), t(expdata)))
+show_accuracy(list(`infer_network()` = fit, correlation = correlation), truth)
+save_plot("ecoli-network", plot(fit))
+save_plot("ecoli-edge", plot(fit, "edge"), height = 4)
 
-# Rangel et al. (2004): 58 genes of activated T cells, at 10 uneven times in 34 replicates.
+cat("\n== T-cell activation: 34 replicates at 10 times (Rangel et al. 2004)\n\n")
 data("tcell", package = "longitudinal")
-show("Granger causality: T-cell activation", "granger-tcell", granger_network(tcell.34))
-show("Directional dependence: T-cell activation", "cdd-tcell", cdd_network(tcell.34))
+fit <- infer_network(tcell.34)
+print(fit)
+save_plot("tcell-network", plot(fit))
+
+cat("\n== A simulated time course, whose network is known\n\n")
+course <- simulate_expression(n_genes = 20, n_points = 21, n_series = 20)
+fit <- infer_network(course$data, time = "time", series = "series")
+print(fit)
+cat("\nAgainst the true network:\n")
+show_accuracy(c(list(joined = fit), fit$sources), course$truth)
+save_plot("simulated-edge", plot(fit, "edge"))
