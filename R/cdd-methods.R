@@ -125,7 +125,7 @@ parameter_draws <- function(pair, way, terms) as.matrix(pair$draws[paste0(terms,
 #' @exportS3Method posterior::as_draws
 as_draws.cdd <- function(x, ...) { # nolint: object_name_linter.
   draws <- x$draws
-  names(draws)[1:2] <- c(".chain", ".iteration")
+  names(draws)[seq_len(2)] <- c(".chain", ".iteration")
   posterior::as_draws_df(draws)
 }
 

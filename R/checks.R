@@ -1,7 +1,8 @@
 # Argument checks. Each returns the argument in its internal type.
 
 stop_argument <- function(x, expected, arg, call) {
-  given <- if (is.atomic(x) && length(x) %in% 1:5) "{.val {x}}" else "{.obj_type_friendly {x}}"
+  short <- is.atomic(x) && length(x) %in% seq_len(5)
+  given <- if (short) "{.val {x}}" else "{.obj_type_friendly {x}}"
   stop_copulanet(
     c("{.arg {arg}} must be {expected}.", x = paste0("It is ", given, ".")), "argument",
     call = call

@@ -17,7 +17,8 @@ open_checkpoint <- function(execution, data, settings) {
     data = fingerprint(unname(data[c(SAMPLE_FIELDS, "regulators", "targets")])),
     settings = fingerprint(settings), seed = execution$seed
   )
-  owners <- unique(lapply(strsplit(list.files(directory, SHARD_NAME), "_", fixed = TRUE), `[`, 1:4))
+  fields <- strsplit(list.files(directory, SHARD_NAME), "_", fixed = TRUE)
+  owners <- unique(lapply(fields, `[`, seq_along(identity)))
   current <- vapply(owners, `[`, "", 1) == identity[["format"]]
   if (length(owners) > 0 && !any(current)) {
     inform_copulanet(c(
@@ -48,7 +49,7 @@ open_checkpoint <- function(execution, data, settings) {
 # names the version of R, which must not count.
 fingerprint <- function(x) {
   bytes <- serialize(x, NULL, version = 2)
-  bytes[1:14] <- as.raw(0)
+  bytes[seq_len(14)] <- as.raw(0)
   substr(cli::hash_raw_md5(bytes), 1, 12)
 }
 

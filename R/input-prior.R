@@ -45,7 +45,7 @@ check_not_all_ones <- function(weights, call) {
 
 prior_from_table <- function(prior, data, call) {
   names <- tolower(names(prior))
-  ends <- if (all(c("from", "to") %in% names)) match(c("from", "to"), names) else 1:2
+  ends <- if (all(c("from", "to") %in% names)) match(c("from", "to"), names) else seq_len(2)
   weight <- c(which(names == "weight"), setdiff(seq_along(names), ends))[1]
   if (is.na(weight)) {
     stop_input(c(

@@ -76,7 +76,8 @@ reason_lines <- function(fit) {
     if (length(lines) <= 4) {
       return(lines)
     }
-    c(lines[1:3], paste(big_number(sum(lengths(genes)[-(1:3)])), verb, "for other reasons"))
+    shown <- seq_len(3)
+    c(lines[shown], paste(big_number(sum(lengths(genes)[-shown])), verb, "for other reasons"))
   }
   c(describe(fit$set_aside, "set aside"), describe(fit$flagged, "kept but flagged"))
 }

@@ -121,7 +121,7 @@ edge_kinds <- function(edges, signs) {
 }
 
 scale_edge_kinds <- function(signs, aesthetics = "colour") {
-  scale_levels(c(signs, "not selected"), aesthetics, c(PALETTE[1:3], MUTED))
+  scale_levels(c(signs, "not selected"), aesthetics, c(PALETTE[seq_len(3)], MUTED))
 }
 
 plot_heatmap <- function(fit, n = 40, focus = NULL) {
