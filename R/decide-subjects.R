@@ -64,10 +64,12 @@ family_wise_p <- function(observed, largest) {
   1 - findInterval(observed * (1 - 1e-9), sort(largest), left.open = TRUE) / length(largest)
 }
 
-# From group_evidence() to the table of edges.
+# From group_evidence() to the table of edges. `confirm(edges)` gives a second p-value to those that
+# pass.
+#
 # Only an edge that is there can change, so the tests of a term are weighted by presence. Those of
 # the mean are not: an edge of one subject is present too.
-decide_group <- function(evidence, candidates, model, fdr) {
+decide_group <- function(evidence, candidates, model, fdr, confirm) {
   effects <- evidence$effects
   n_effects <- candidates$n_tests * nrow(effects) / length(candidates$from)
   present <- !model$is_mean & is_present(effects$mean_square, effects$n)
@@ -83,12 +85,11 @@ decide_group <- function(evidence, candidates, model, fdr) {
   edges$q_value <- q_values(edges$p_value, candidates$n_tests, pooled$weight)
   if (!is.null(evidence$largest)) edges$p_family <- family_wise_p(best$observed, evidence$largest)
   passed <- (edges[["p_family"]] %||% edges$q_value) <= fdr & !is.na(edges$p_value)
-  if (!is.null(best[["p_direct"]])) {
-    edges$q_direct <- q_values(replace(best$p_direct, !passed, NA), sum(passed))
-    passed <- (edges$q_direct <= fdr) %in% TRUE
-  }
+  p_direct <- replace(NA * edges$p_value, passed, confirm(list2DF(take_edges(edges, passed))))
+  edges$q_direct <- q_values(p_direct, sum(passed))
   c(
-    edges, list(selected = passed), best[c("between_sd", "p_between", "n")],
+    edges, list(selected = (edges$q_direct <= fdr) %in% TRUE),
+    best[c("between_sd", "p_between", "n")],
     if (!candidates$directed) undirected_columns(edges, edges$score, candidates)
   )
 }

@@ -2,7 +2,6 @@
 # the subjects.
 
 # effects  a row for each lag of each candidate: `edge`, `lag` and the columns of test_subjects()
-# p_direct for each of those rows, the largest p-value of the tests that it must also pass
 # largest  with permutations, the largest statistic under each
 group_evidence <- function(fits, candidates, model, permutations, execution) {
   n_columns <- ncol(model$term)
@@ -32,10 +31,7 @@ target_blocks <- function(candidates, fits) {
 }
 
 test_block <- function(effects, model, terms, threads) {
-  tests <- c(effects$rows, test_subjects(effects, model, threads))
-  if (!is.null(effects$direct)) {
-    tests$p_direct <- exp(test_subjects(effects$direct, model, threads)$log_p)
-  }
+  tests <- vctrs::vec_cbind(effects$rows, test_subjects(effects, model, threads))
   relabelled <- if (!is.null(terms)) {
     relabelled_tests_cpp(
       effects$estimate, effects$std_error, model$others, terms, ncol(model$term), threads
@@ -45,14 +41,14 @@ test_block <- function(effects, model, terms, threads) {
   list(effects = tests, largest = relabelled$largest)
 }
 
-# The edges `from` -> `to` (names) in each of `fits`, in one model:
+# The edges `from` -> `to` (names) in each of `fits`, in one model. It adjusts only for what the
+# call named, since what a fit adds by itself differs from subject to subject.
 #   rows                 `edge` (its index) and, where an edge has several rows, `lag`
 #   estimate, std_error  rows x subjects, NA where a subject has none
-#   direct               optionally the same two of an effect that must be significant as well
 subject_effects <- function(fits, from, to, threads) UseMethod("subject_effects", fits[[1]])
 
 #' @export
-subject_effects.default <- function(fits, from, to, threads) {
+subject_effects.copula_network <- function(fits, from, to, threads) {
   tables <- lapply(fits, function(fit) {
     edge <- which(from %in% fit$genes & to %in% fit$genes)
     effects <- edge_effects(fit, from[edge], to[edge])
@@ -89,58 +85,23 @@ main_sources <- function(fits) {
 
 #' @export
 subject_effects.granger_network <- function(fits, from, to, threads) {
+  common_lag_effects(fits, lapply(common_frames(fits), declared_frame), from, to, threads)
+}
+
+# The subjects' frames at their typical number of lags.
+common_frames <- function(fits) {
   frames <- lapply(fits, function(fit) granger_model(fit)$frame)
-  lags <- ceiling(stats::median(vapply(frames, `[[`, 1, "lags")))
-  frames <- lapply(frames, frame_with_lags, lags)
+  lapply(frames, frame_with_lags, ceiling(stats::median(vapply(frames, `[[`, 1, "lags"))))
+}
+
+common_lag_effects <- function(fits, frames, from, to, threads) {
+  lags <- frames[[1]]$lags
   most <- stats::median(vapply(frames, cap_parents, 1, fits[[1]]$settings)) - 1
   scan <- function(subject, regulators, targets, given) {
     common_effects_cpp(frames[[subject]], regulators, targets, given, threads)
   }
-  effects <- in_common_model(fits, from, to, scan, as.integer(lags), most)
-  c(effects, list(rows = vctrs::vec_expand_grid(edge = seq_along(from), lag = seq_len(lags))))
-}
-
-#' @export
-subject_effects.cdd_network <- function(fits, from, to, threads) {
-  effects <- subject_effects.default(fits, from, to, threads)
-  n_samples <- stats::median(vapply(fits, `[[`, 1, "n_samples"))
-  most <- if (fits[[1]]$settings$prune) MOST_TERM_SHARE * n_samples else 0
-  scan <- function(subject, regulators, targets, given) {
-    partial_correlations(fits[[subject]]$model$samples, regulators, targets, given, threads)
-  }
-  c(effects, list(direct = in_common_model(fits, from, to, scan, 1L, most)))
-}
-
-# Fisher's z of each regulator (rows) with each target (columns), given its element of `given` and
-# the fit's hidden factors.
-partial_correlations <- function(samples, regulators, targets, given, threads) {
-  scores <- lapply(list(regulators, targets), adjusted_scores, samples = samples, threads = threads)
-  given <- lapply(given, match, regulators)
-  held <- unique(unlist(given))
-  wanted <- cbind(scores[[2]], take_columns(scores[[1]], held))
-  products <- crossprod_cpp(scores[[1]], wanted, threads)
-  estimate <- vapply(seq_along(targets), function(k) {
-    columns <- c(length(targets) + match(given[[k]], held), k)
-    correlations_given(take_columns(products, columns), given[[k]])
-  }, double(length(regulators)))
-  estimate <- matrix(atanh(pmax(pmin(estimate, ALONE), -ALONE)), length(regulators))
-  df <- nrow(scores[[1]]) - 3 - lengths(given)
-  list(estimate = estimate, std_error = rep(1 / sqrt(pmax(df, 1)), each = length(regulators)))
-}
-
-# `products` holds every regulator's correlation with the regulators `given`, then with the target.
-correlations_given <- function(products, given) {
-  marginal <- products[, ncol(products)]
-  if (length(given) == 0) {
-    return(marginal)
-  }
-  with_given <- products[, -ncol(products), drop = FALSE]
-  inverse <- chol2inv(chol(with_given[given, , drop = FALSE] + diag(COPY_RIDGE, length(given))))
-  slopes <- c(inverse %*% marginal[given])
-  unexplained <- max(1 - sum(slopes * marginal[given]), COPY_RIDGE)
-  left <- pmax(1 - rowSums((with_given %*% inverse) * with_given), COPY_RIDGE)
-  partial <- c(marginal - with_given %*% slopes) / sqrt(left * unexplained)
-  replace(partial, given, slopes / sqrt(slopes^2 + unexplained * diag(inverse)))
+  rows <- vctrs::vec_expand_grid(edge = seq_along(from), lag = seq_len(lags))
+  c(in_common_model(fits, from, to, scan, lags, most), list(rows = rows))
 }
 
 # Each edge's effects in every subject, given the same regulators of its target: all of them if

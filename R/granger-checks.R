@@ -31,6 +31,9 @@
 #'     `bic` are summed over the targets and given above their least, so 0 is best. `r_squared` is
 #'     the median, `n_not_white` counts the targets that fail that check, and `used` marks the fit's
 #'     order.
+#'     After `lags = "auto"`, `p_own` and `p_edges` are the least p-values of that lag in a target's
+#'     own past and in an edge, corrected for their number: the fit took the longest lag with one
+#'     below 0.01.
 #' @examples
 #' sim <- simulate_var(n_points = 500, system = "ding", seed = 1)
 #' fit <- granger_network(sim$data, time = "time", series = "series", lags = 1)
@@ -71,7 +74,9 @@ lag_table <- function(fit, ..., max_lags = NULL) {
     summarise_order(target_fits(fit, frame_with_lags(longest, lags), most_parents), lags)
   }))
   table[c("aic", "bic")] <- lapply(table[c("aic", "bic")], function(value) value - min(value))
-  tibble::as_tibble(c(table, list(used = table$lags == frame$lags)))
+  tests <- granger_model(fit)[["lag_table"]]
+  tests <- tests[match(table$lags, tests$lag), c("p_own", "p_edges")]
+  tibble::as_tibble(c(table, tests, list(used = table$lags == frame$lags)))
 }
 
 check_granger <- function(fit, call = caller_env()) {

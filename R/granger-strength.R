@@ -88,9 +88,10 @@ residuals_without <- function(regression, lags) {
 #' of the connections are there.
 #'
 #' @inheritParams model_checks
-#' @param ... Passed on to [cdd_network()], such as `fdr`, `prune`, `seed` and `threads`.
-#' @return The result of [cdd_network()] on the residuals of each gene's regression on its own past
-#'   and its selected regulators. A list of fits gives a list, which [group_network()] takes.
+#' @param ... Passed on to [cdd_network()], such as `fdr`, `hidden`, `prune`, `seed` and `threads`.
+#' @return The result of [cdd_network()] on the residuals of each gene's regression on its own past,
+#'   its selected regulators and the fit's covariates. A list of fits gives a list, which
+#'   [group_network()] takes.
 #' @examples
 #' course <- simulate_var(n_genes = 5, n_points = 300, seed = 1)$data
 #' course$G5 <- course$G5 + course$G1
@@ -100,7 +101,7 @@ residual_network <- function(fit, ...) {
   if (inherits(fit, "copula_network_list")) {
     return(new_network_list(lapply(fit, residual_network, ...)))
   }
-  frame <- granger_model(check_granger(fit))$frame
+  frame <- declared_frame(granger_model(check_granger(fit))$frame)
   check_memory(
     48 * length(frame$samples) * as.double(length(fit$genes)),
     "Fit fewer {.arg regulators} and {.arg targets}.", list(threads = 1L, call = current_env())

@@ -9,7 +9,8 @@
 #' subject's fit selected. Subjects are weighted by their precision, and groups need not vary alike.
 #'
 #' * For Granger fits the effect is a standardised coefficient, given the target's own past and up
-#'   to 12 regulators that the subjects share.
+#'   to 12 regulators that the subjects share. As in a single fit, it must be more than same-time
+#'   correlation could give, or the regulator must lead.
 #' * For CDD fits it is Fisher's z of the correlation of normal scores, so a relation that is not
 #'   monotone is missed. Unless the fits have `prune = FALSE`, it must also hold given up to 12
 #'   other genes.
@@ -41,7 +42,8 @@
 #'   * `p_value`, `q_value`, `selected`: the test of the term. `p_value` allows for the choice of
 #'     lag.
 #'   * `p_family`, with `permutations`: the p-value corrected for every edge.
-#'   * `q_direct`: among the edges that pass, the q-value of the test that rules out other causes.
+#'   * `q_direct`: among the edges that pass, the q-value of the test that rules out other causes:
+#'     hidden factors, other genes, and for a lagged edge same-time correlation.
 #'   * `between_sd`: the standard deviation of the true effect between subjects, beyond `formula`
 #'     and their own sampling error. `p_between` tests that it is 0.
 #'   * `n`: the number of subjects in which the edge could be estimated.
@@ -79,7 +81,8 @@ group_network <- function(fits, formula = ~1, subjects = NULL, test = NULL, ...,
   fits <- fits[model$used]
   candidates <- group_candidates(fits, regulators, targets, call)
   evidence <- group_evidence(fits, candidates, model, settings$permutations, execution)
-  edges <- decide_group(evidence, candidates, model, fdr)
+  confirm <- function(edges) direct_p_values(fits, edges, model, execution$threads)
+  edges <- decide_group(evidence, candidates, model, fdr, confirm)
   new_group_network(edges, fits, candidates, model, settings, execution$seed, notes)
 }
 
@@ -150,6 +153,7 @@ new_group_network <- function(edges, fits, candidates, model, settings, seed, no
     model$description, ", in ", network_kind(fits[[1]])$effect, "; ", rule
   )
   n_untested <- sum(is.na(edges$p_value))
+  n_dropped <- sum(edges$q_direct > settings$fdr, na.rm = TRUE)
   edges[c("from", "to")] <- lapply(edges[c("from", "to")], match, candidates$genes)
   fit <- c(candidates[c("genes", "regulators", "targets", "n_tests", "complete")], list(
     edges = rank_edges(edges, candidates$genes), subjects = names(fits),
@@ -158,6 +162,7 @@ new_group_network <- function(edges, fits, candidates, model, settings, seed, no
     set_aside = bind_reasons(NULL, NULL), flagged = bind_reasons(NULL, NULL),
     notes = c(
       notes,
+      paste(counted(n_dropped, "edge"), "dropped for another cause: see q_direct.")[n_dropped > 0],
       paste(counted(n_untested, "edge"), "could be estimated in too few subjects.")[n_untested > 0]
     )
   ))

@@ -55,7 +55,8 @@ or the slope. For a term with several coefficients it is the largest, with no \c
 \item \code{p_value}, \code{q_value}, \code{selected}: the test of the term. \code{p_value} allows for the choice of
 lag.
 \item \code{p_family}, with \code{permutations}: the p-value corrected for every edge.
-\item \code{q_direct}: among the edges that pass, the q-value of the test that rules out other causes.
+\item \code{q_direct}: among the edges that pass, the q-value of the test that rules out other causes:
+hidden factors, other genes, and for a lagged edge same-time correlation.
 \item \code{between_sd}: the standard deviation of the true effect between subjects, beyond \code{formula}
 and their own sampling error. \code{p_between} tests that it is 0.
 \item \code{n}: the number of subjects in which the edge could be estimated.
@@ -72,7 +73,8 @@ Every candidate edge is estimated again in each subject, in the same model, what
 subject's fit selected. Subjects are weighted by their precision, and groups need not vary alike.
 \itemize{
 \item For Granger fits the effect is a standardised coefficient, given the target's own past and up
-to 12 regulators that the subjects share.
+to 12 regulators that the subjects share. As in a single fit, it must be more than same-time
+correlation could give, or the regulator must lead.
 \item For CDD fits it is Fisher's z of the correlation of normal scores, so a relation that is not
 monotone is missed. Unless the fits have \code{prune = FALSE}, it must also hold given up to 12
 other genes.

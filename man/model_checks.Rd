@@ -30,6 +30,9 @@ residual \code{autocorrelation}, the \code{lag} of that, and the Ljung-Box \code
 \code{bic} are summed over the targets and given above their least, so 0 is best. \code{r_squared} is
 the median, \code{n_not_white} counts the targets that fail that check, and \code{used} marks the fit's
 order.
+After \code{lags = "auto"}, \code{p_own} and \code{p_edges} are the least p-values of that lag in a target's
+own past and in an edge, corrected for their number: the fit took the longest lag with one
+below 0.01.
 }
 }
 \description{

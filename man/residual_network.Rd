@@ -9,11 +9,12 @@ residual_network(fit, ...)
 \arguments{
 \item{fit}{A result of \code{\link[=granger_network]{granger_network()}}, or the list of them that \code{by} gives.}
 
-\item{...}{Passed on to \code{\link[=cdd_network]{cdd_network()}}, such as \code{fdr}, \code{prune}, \code{seed} and \code{threads}.}
+\item{...}{Passed on to \code{\link[=cdd_network]{cdd_network()}}, such as \code{fdr}, \code{hidden}, \code{prune}, \code{seed} and \code{threads}.}
 }
 \value{
-The result of \code{\link[=cdd_network]{cdd_network()}} on the residuals of each gene's regression on its own past
-and its selected regulators. A list of fits gives a list, which \code{\link[=group_network]{group_network()}} takes.
+The result of \code{\link[=cdd_network]{cdd_network()}} on the residuals of each gene's regression on its own past,
+its selected regulators and the fit's covariates. A list of fits gives a list, which
+\code{\link[=group_network]{group_network()}} takes.
 }
 \description{
 Influence that is faster than the sampling leaves no lagged edge. It shows as dependence between

@@ -53,6 +53,8 @@ test_that("the lag table fits every order to the same rows, and finds the true o
   expect_equal(which.min(table$bic), 3)
   expect_equal(table$n_not_white, c(2, 2, 0, 0, 0))
   expect_equal(which(table$used), 2)
+  chosen <- lag_table(plain_fit(values, lags = "auto"))
+  expect_equal(c(which(chosen$used), max(which(chosen$p_own < 0.01))), c(3, 3))
 })
 
 test_that("Geweke's measure is the log ratio of two regressions, and tells the directions apart", {

@@ -210,3 +210,15 @@ test_that("donors' perturbation networks, alone or joined, give their mean shift
   joined <- infer_network(study, perturbed = "guide", by = "subject", threads = 1)
   expect_output(print(group_network(joined)), "weightiest is tested: perturbation")
 })
+
+test_that("many subjects do not turn a noisy same-time link into lagged edges", {
+  withr::local_seed(12)
+  study <- study_of(20, function(subject) {
+    x <- independent_series(150, 4, 0.85)
+    x$G2 <- x$G2 + x$G1
+    plant_edge(x + independent_series(150, 4, 0), "G3", "G4", 0.5)
+  })
+  expect_equal(edge_names(group_network(fit_subjects(study), fdr = 0.01)), "G3 G4")
+  unguarded <- fit_subjects(study, control = granger_control(same_time = FALSE))
+  expect_true(all(c("G1 G2", "G2 G1") %in% edge_names(group_network(unguarded, fdr = 0.01))))
+})
