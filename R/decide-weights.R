@@ -41,7 +41,7 @@ source_signal.perturbation_network <- function(fit) {
 #' @export
 source_signal.granger_network <- function(fit) {
   frame <- granger_model(fit)$frame
-  probed <- probed_roles(fit)
+  probed <- probed_roles(fit, frame)
   scores <- named_scores(frame, probed$genes)
   course <- qr(slow_course(frame))
   at_lag <- function(lag) {
@@ -69,8 +69,8 @@ slow_course <- function(frame) {
 # genes' levels go together but their news does not.
 #' @export
 source_signal.cdd_network <- function(fit) {
-  probed <- probed_roles(fit)
   samples <- fit$model$samples
+  probed <- probed_roles(fit, samples)
   # The score keeps the series' levels and their shared course.
   samples$tested <- replace(samples$known %||% format_1_adjustment(samples), "groups", list(list()))
   scores <- adjusted_scores(samples, match(probed$genes, samples$genes), 1L)
@@ -83,12 +83,14 @@ source_signal.cdd_network <- function(fit) {
   mean_excess(nrow(news) * probed_squares(news, news, probed))
 }
 
-# Some regulators and targets, spread over the order of their names.
-probed_roles <- function(fit) {
+# Some regulators and targets, spread over the order of their names, as columns of `model`.
+probed_roles <- function(fit, model) {
   most <- min(SIGNAL_PROBES, ceiling(SIGNAL_VALUES / sum(fit$n_samples)))
   roles <- lapply(fit[c("regulators", "targets")], function(genes) {
     sort_anywhere(genes)[unique(round(seq(1, length(genes), length.out = most)))]
   })
+  first <- rep(roles$targets[1], length(roles$regulators))
+  roles$regulators <- measured_as(model, roles$regulators, first)
   c(roles, list(genes = union(roles$regulators, roles$targets)))
 }
 

@@ -37,3 +37,17 @@ RADIUS_STEPS <- 1000
 # little.
 MOST_EXPLAINED <- 0.99
 LEAST_EXPLAINED <- 0.05
+
+# ---- Perturbations
+
+# Effects are tested this many at a time, and in blocks of at most a thousand genes. Data of more
+# than LARGE_BLOCKS dense blocks are worth a garbage collection between them.
+LARGE_BLOCKS <- 10
+EFFECTS_PER_BLOCK <- 250000
+LEAST_BLOCK_TERMS <- 250
+
+# A group has a spread of its own if the common one gives as much this seldom.
+OWN_SPREAD_LEVEL <- 0.05
+
+# Below this skewness, a gamma law is the normal one.
+LEAST_SKEWNESS <- 1e-6

@@ -35,8 +35,14 @@ model_genes <- function(model, genes) {
 by_model_blocks <- function(model, use, genes = seq_len(ncol(model$scores$values))) {
   size <- ceiling(EFFECTS_PER_BLOCK / max(nrow(model$design$terms), LEAST_BLOCK_TERMS))
   blocks <- unname(split(genes, (seq_along(genes) - 1L) %/% size))
-  lapply(blocks, function(block) use(model_genes(model, block), block))
+  lapply(blocks, function(block) {
+    collect_garbage(model$scores$values)
+    use(model_genes(model, block), block)
+  })
 }
+
+# R lets garbage grow with what is alive, which beside large `values` is gigabytes.
+collect_garbage <- function(values) if (n_stored(values) > LARGE_BLOCKS * BLOCK_VALUES) gc()
 
 # Least squares for each gene, on the samples in which it is known. Every part of the result has a
 # column a gene, and a row for each perturbation or else one row.

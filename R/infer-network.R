@@ -18,6 +18,9 @@
 #' **Steady states** beside time courses have the `time` `NA`. **Cells** along a trajectory take
 #' their pseudotime as `time`, without binning.
 #'
+#' With **`known`** edges, the first two sources measure each regulator by the activity of its known
+#' targets.
+#'
 #' **Perturbed samples** are compared with controls of their own kind: steady, or at the same time.
 #' In the other sources, a perturbed gene is left out of its own samples, and dependence is measured
 #' among samples that were perturbed alike.
@@ -25,6 +28,7 @@
 #' @inheritSection combine_networks How sources are joined
 #' @inheritParams perturbation_network
 #' @inheritParams cdd_network
+#' @inheritParams copulanet-known
 #' @inheritParams copulanet-input
 #' @inheritParams copulanet-execution
 #' @param time The time of each sample: a column name or a vector, read as in [copulanet-input].
@@ -41,15 +45,16 @@
 #' evaluate_network(fit, sim$truth)
 #' @export
 infer_network <- function(x, time = NULL, series = NULL, ..., perturbed = NULL, untreated = NULL,
-                          guide = NULL, overexpressed = NULL, regulators = NULL,
+                          known = NULL, guide = NULL, overexpressed = NULL, regulators = NULL,
                           targets = NULL, covariates = NULL, batch = NULL, depth = "auto",
-                          prior = NULL, fdr = 0.05, by = NULL, assay = NULL,
+                          hidden = "auto", prior = NULL, fdr = 0.05, by = NULL, assay = NULL,
                           features = NULL, ignore = NULL, gene_names = NULL, seed = NULL,
                           threads = NULL,
                           BPPARAM = NULL, checkpoint = NULL) { # nolint: object_name_linter.
   check_no_dots(...)
   call <- current_env()
   settings <- perturbation_settings("auto", fdr, NULL, overexpressed)
+  settings[c("hidden", "season")] <- list(check_hidden(hidden), if (is_seasonal(x, time)) 1)
   execution <- new_execution(seed, threads, BPPARAM, checkpoint, call)
   check_needs_perturbed(perturbed, rlang::dots_list(untreated, guide, overexpressed, .named = TRUE))
   data <- as_network_data(
@@ -57,7 +62,7 @@ infer_network <- function(x, time = NULL, series = NULL, ..., perturbed = NULL, 
     time = time, series = series, perturbed = perturbed, guide = guide, regulators = regulators,
     targets = targets, covariates = covariates, batch = batch, by = by, assay = assay,
     features = features, ignore = ignore, gene_names = gene_names, depth = depth, ordered = NA,
-    call = call
+    known = known, call = call
   )
   settings$untreated <- check_untreated(untreated, data$perturbed, call)
   if (!is.null(regulators)) {
@@ -72,6 +77,9 @@ infer_network <- function(x, time = NULL, series = NULL, ..., perturbed = NULL, 
     fit_sources(data, settings, checkpoint, call)
   })
 }
+
+# The time of a `ts` counts its seasons.
+is_seasonal <- function(x, time) stats::is.ts(x) && stats::frequency(x) > 1 && is.null(time)
 
 check_needs_perturbed <- function(perturbed, arguments, call = caller_env()) {
   given <- names(Filter(Negate(is.null), arguments))
@@ -90,7 +98,20 @@ fit_sources <- function(data, settings, checkpoint, call) {
     lagged = plan_lagged(data, perturbations, call),
     same_time = plan_same_time(data, perturbations)
   )
-  engines <- list(
+  plans <- Map(function(plan, engine, name) {
+    directory <- if (!is.null(checkpoint)) file.path(checkpoint, rlang::hash(data), name)
+    run_plan(plan, engine, name, c(settings$common, checkpoint = directory), call)
+  }, plans, source_engines(settings), names(plans))
+  sources <- Filter(Negate(is.null), lapply(plans, `[[`, "fit"))
+  reasons <- lapply(plans, `[[`, "reason")
+  if (length(sources) == 0) stop_no_source(reasons, call)
+  fit <- join_networks(sources, settings$fdr, reasons, data)
+  warn_set_aside(fit)
+  fit
+}
+
+source_engines <- function(settings) {
+  list(
     perturbation = function(plan, ...) {
       perturbation_network(
         plan$data, plan$data$perturbed,
@@ -98,21 +119,15 @@ fit_sources <- function(data, settings, checkpoint, call) {
         overexpressed = settings$overexpressed, regulators = settings$regulators, ...
       )
     },
-    lagged = function(plan, depth, ...) granger_network(plan$data, lags = plan$lags, ...),
+    lagged = function(plan, ...) {
+      control <- granger_control(season = settings$season)
+      granger_network(plan$data, lags = plan$lags, hidden = settings$hidden, control = control, ...)
+    },
     same_time = function(plan, ...) {
-      cdd_network(plan$data, control = cdd_control(directions = FALSE), ...)
+      control <- cdd_control(directions = FALSE)
+      cdd_network(plan$data, hidden = settings$hidden, control = control, ...)
     }
   )
-  plans <- Map(function(plan, engine, name) {
-    directory <- if (!is.null(checkpoint)) file.path(checkpoint, rlang::hash(data), name)
-    run_plan(plan, engine, name, c(settings$common, checkpoint = directory), call)
-  }, plans, engines, names(plans))
-  sources <- Filter(Negate(is.null), lapply(plans, `[[`, "fit"))
-  reasons <- lapply(plans, `[[`, "reason")
-  if (length(sources) == 0) stop_no_source(reasons, call)
-  fit <- join_networks(sources, settings$fdr, reasons, data)
-  warn_set_aside(fit)
-  fit
 }
 
 # Adds the `fit` to a plan, or else the `reason` that its samples cannot give one.

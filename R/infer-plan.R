@@ -121,7 +121,7 @@ plan_perturbation <- function(data, perturbations) {
   if (is.null(data) || nrow(data$values) < LEAST_ALIKE) {
     return(no_source("too few of the perturbed and control series share a time"))
   }
-  data[c("time", "series")] <- list(NULL)
+  data[c("time", "series", "known", "regulators")] <- list(NULL, NULL, NULL, data$targets)
   genes <- counted(ncol(perturbations$members), "perturbed gene")
   list(data = data, reason = paste(genes, "in", counted(nrow(data$values), "sample")))
 }

@@ -130,24 +130,28 @@ fit_perturbations <- function(data, prior, settings, execution) {
   candidates <- new_candidates(data, prior, execution$call)
   keep <- keep_rule(candidates, settings, LEAST_SELECTABLE)
   evidence <- perturbation_evidence(model, candidates, data$genes, keep, execution)
+  # Normal scores are as large as the data, and are made again for the genes that a plot shows.
+  if (is.null(model$noise)) model$scores <- NULL
+  collect_garbage(data$values)
   edges <- perturbation_edges(evidence, candidates, perturbations, data$genes, settings$fdr)
   perturbations <- with_outcomes(perturbations, edges, data)
   settings$description <- describe_perturbation_model(model, settings)
   fit <- new_network(
     "perturbation_network", edges, data, settings, execution$seed, count_tests(candidates)$n,
     model = stored_perturbations(model, data),
-    notes = c(adjusted_note(c(model$depth, design_words(data))), perturbation_notes(perturbations, data)),
+    notes = perturbation_notes(perturbations, model, data),
     complete = keep$complete
   )
   fit$perturbations <- perturbations
   fit
 }
 
-# Normal scores are as large as the data, and are made again for the genes that a plot shows.
 stored_perturbations <- function(model, data) {
-  c(model[c("design", "unit", if (!is.null(model$noise)) "scores")], list(
-    data = data[c("values", LABEL_FIELDS)], has_controls = is.null(model$tail) && !model$design$centred
-  ))
+  list(
+    design = model$design, unit = model$unit, scores = model[["scores"]],
+    data = data[c("values", LABEL_FIELDS)],
+    has_controls = is.null(model$tail) && !model$design$centred
+  )
 }
 
 # The regulators become the perturbed genes whose effect the design can show. Those that were not
@@ -223,12 +227,13 @@ describe_perturbation_model <- function(model, settings) {
   paste0(model$scale, " against ", baseline, "; selected at FDR ", settings$fdr)
 }
 
-perturbation_notes <- function(perturbations, data) {
+perturbation_notes <- function(perturbations, model, data) {
   listed <- function(names, one, words) {
     if (length(names) > 0) paste0(counted(length(names), one), words, first_few(names))
   }
   with_flag <- function(flag) perturbations$gene[flag]
   c(
+    adjusted_note(c(model$depth, design_words(data))),
     listed(data$failed_guides, "guide", " did not work, and the samples were left out: "),
     listed(with_flag(perturbations$overexpressed), "gene", " taken as overexpressed: "),
     listed(with_flag(!perturbations$worked), "perturbation", " with no sign of having worked: ")

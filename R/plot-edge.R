@@ -37,7 +37,8 @@ edge_view <- function(fit, from, to) UseMethod("edge_view")
 #' @export
 edge_view.cdd_network <- function(fit, from, to) {
   samples <- fit$model$samples
-  genes <- match(c(measured_as(samples, from, to), to), samples$genes)
+  column <- measured_as(samples, from, to)
+  genes <- match(c(column, to), samples$genes)
   if (anyNA(genes)) {
     return(NULL)
   }
@@ -45,7 +46,7 @@ edge_view.cdd_network <- function(fit, from, to) {
   adjusted <- adjusted_scores(samples, genes, 1L) * sqrt(nrow(measured))
   list(
     measured = measured, adjusted = replace(adjusted, is.na(measured), NA),
-    labels = samples$labels, axis = "at the same time"
+    labels = samples$labels, axis = paste(stand_in_words(from, column), "at the same time")
   )
 }
 
@@ -58,16 +59,15 @@ edge_view.granger_network <- function(fit, from, to) {
   partial <- partial_residuals(fit, found)
   data <- fit$model[["data"]]
   frame <- granger_model(fit)$frame
-  values <- if (is.null(data) || !is.null(frame$stand_ins)) {
-    named_scores(frame, c(measured_as(frame, from, to), to))
-  } else {
-    as.matrix(take_columns(data$values, c(from, to)))
-  }
+  column <- measured_as(frame, from, to)
+  values <- named_scores(frame, c(column, to))
+  measured <- c(column, to) %in% colnames(data$values)
+  if (any(measured)) values[, measured] <- as.matrix(data$values[, c(column, to)[measured]])
   list(
     measured = cbind(values[partial$row - found$lag, 1], values[partial$row, 2]),
     adjusted = cbind(partial$earlier, partial$value),
     labels = lapply(data[LABEL_FIELDS], take_rows, partial$row),
-    axis = paste("regulator", counted(found$lag, "step"), "earlier")
+    axis = paste(stand_in_words(from, column), counted(found$lag, "step"), "earlier")
   )
 }
 
@@ -86,7 +86,8 @@ edge_view.perturbation_network <- function(fit, from, to) {
   } else {
     take_scores(fit$model$scores, match(to, colnames(data$values)))
   }
-  adjusted <- dense_scores(scores, 1L) - design$nuisance %*% fit_effects(design, scores, 1L)$nuisance
+  nuisance <- design$nuisance %*% fit_effects(design, scores, 1L)$nuisance
+  adjusted <- dense_scores(scores, 1L) - nuisance
   labels <- lapply(data[setdiff(LABEL_FIELDS, "perturbed")], take_rows, rows)
   list(
     measured = cbind(perturbed, values[, 1])[rows, ], labels = labels, perturbed = perturbed[rows],
@@ -94,10 +95,13 @@ edge_view.perturbation_network <- function(fit, from, to) {
   )
 }
 
+stand_in_words <- function(from, column) if (column == from) "regulator" else "regulator's activity"
+
 # Each way to group the samples of a view, the likeliest to be a condition first.
 groupings <- function(view) {
   labels <- view$labels
-  c(as.list(labels$annotations), Filter(Negate(is.null), labels[setdiff(names(labels), "annotations")]))
+  roles <- labels[setdiff(names(labels), "annotations")]
+  c(as.list(labels$annotations), Filter(Negate(is.null), roles))
 }
 
 # By default, the first grouping that the palette can show.
@@ -147,8 +151,9 @@ edge_summary <- function(fit, edge) {
   if (nrow(found) == 0) {
     return(paste(edge$from, "and", edge$to, "are not among the edges that were kept"))
   }
+  sources <- found[["sources"]] %||% NA
   paste0(
     edge_labels(found), sprintf(", q = %.2g", found$q_value), if (!found$selected) ", not selected",
-    if (!is.na(found[["sources"]] %||% NA)) paste0("\nSupported by: ", chartr("_", " ", found$sources))
+    if (!is.na(sources)) paste("\nSupported by:", chartr("_", " ", sources))
   )
 }

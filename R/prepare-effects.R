@@ -97,8 +97,10 @@ panel_model <- function(even, perturbations, nuisance) {
 }
 
 ranked_model <- function(data, perturbations, depth, centred, threads) {
+  collect_garbage(data$values)
   scores <- gene_scores(data$values, "normal", data$batch, threads)
   model_with <- function(terms) {
+    collect_garbage(data$values)
     design <- new_effects_design(perturbations, nuisance_columns(scores$batch, terms), centred)
     words <- "normal scores"
     list(design = design, scores = scores, scale = words, unit = words, depth = depth$label)

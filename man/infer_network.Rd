@@ -11,6 +11,7 @@ infer_network(
   ...,
   perturbed = NULL,
   untreated = NULL,
+  known = NULL,
   guide = NULL,
   overexpressed = NULL,
   regulators = NULL,
@@ -18,6 +19,7 @@ infer_network(
   covariates = NULL,
   batch = NULL,
   depth = "auto",
+  hidden = "auto",
   prior = NULL,
   fdr = 0.05,
   by = NULL,
@@ -50,6 +52,18 @@ perturbed gene need not be measured.}
 
 \item{untreated}{The labels of \code{perturbed} that also mark controls, such as \code{"non-targeting"}.}
 
+\item{known}{Edges that are believed beforehand; see \link{copulanet-known}. One of:
+\itemize{
+\item a table with the columns \code{from} and \code{to}, and optionally \code{sign} (1 or -1, or \code{"+"} or \code{"-"})
+and \code{weight}. decoupleR's \code{source}, \code{target} and \code{mor} do as well;
+\item a list that names each regulator and holds its targets, such as \code{\link[=regulons]{regulons()}} gives;
+\item a named matrix with regulators in rows, whose zeros are no edges;
+\item a fit, for its selected edges.
+}
+
+Weights are relative, and give the signs too if some are negative. Targets that are not in \code{x}
+are skipped.}
+
 \item{guide}{The guide or construct of each sample: a column name, or a vector. The samples of a
 guide that lacks the effects on which the gene's other guides agree are then left out.}
 
@@ -68,6 +82,10 @@ column names, or a vector.}
 \item{depth}{How deeply each sample was sequenced: a column name, a vector, or \code{FALSE} to take no
 account of it. \code{"auto"} takes the size factors, library sizes or total counts that the object
 records, or else the totals of raw counts over all genes of \code{x}.}
+
+\item{hidden}{The number of unmeasured factors, such as cell types, to adjust the tests for.
+\code{"auto"} finds those that move many genes and that neither a measured regulator nor a few
+direct edges account for. \code{0} turns this off.}
 
 \item{prior}{Weights of at least 0 for edges: a named matrix with regulators in rows, or a data
 frame with columns \code{from}, \code{to} and \code{weight}. Edges that are not listed weigh 1, so a weight
@@ -141,6 +159,9 @@ times, and lags are taken between their means. With several conditions, give the
 
 \strong{Steady states} beside time courses have the \code{time} \code{NA}. \strong{Cells} along a trajectory take
 their pseudotime as \code{time}, without binning.
+
+With \strong{\code{known}} edges, the first two sources measure each regulator by the activity of its known
+targets.
 
 \strong{Perturbed samples} are compared with controls of their own kind: steady, or at the same time.
 In the other sources, a perturbed gene is left out of its own samples, and dependence is measured

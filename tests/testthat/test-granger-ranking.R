@@ -19,15 +19,15 @@ plain_strengths <- function(x, y, df, rivals, test_z) {
       fit <- given(j, variances)
       posterior <- 1 / (1 / (c(0.01, 0.1) * n) + fit[["length"]])
       z2 <- fit[["product"]]^2 * posterior / noise_of(variances)
-      odds <- 0.4 / 0.6 * mean(sqrt(posterior / (c(0.01, 0.1) * n)) * exp(pmin(z2 / 2, 50)))
+      odds <- 0.25 / 0.75 * mean(sqrt(posterior / (c(0.01, 0.1) * n)) * exp(pmin(z2 / 2, 50)))
       posterior[2] * (z2[2] + 1) * odds / (1 + odds)
     }, 0)
     variances <- (variances + moments) / 2
   }
   fits <- vapply(seq_len(ncol(x)), given, c(product = 0, length = 0), variances)
   alone <- df * cor(x, y)[, 1]^2
-  0.6 * fits["product", ]^2 / fits["length", ] / noise_of(variances) +
-    0.25 * alone / (1 + alone / 40) + 0.15 * test_z^2
+  0.7 * fits["product", ]^2 / fits["length", ] / noise_of(variances) +
+    0.15 * alone / (1 + alone / 40) + 0.15 * test_z^2
 }
 
 test_that("a Granger edge's score is the documented blend of three regressions", {

@@ -5,7 +5,7 @@ drawn_points <- function(plot, panel) {
 test_that("a same-time edge is drawn in the data's units, and again without its covariate", {
   withr::local_seed(1)
   age <- rnorm(200)
-  x <- data.frame(age, type = c("B", "T"), a = exp(age + rnorm(200) / 2), b = exp(age + rnorm(200) / 2))
+  x <- data.frame(age, type = c("B", "T"), a = exp(age + rnorm(200)), b = exp(age + rnorm(200)))
   fit <- suppressMessages(cdd_network(x, covariates = "age"))
   plot <- plot(fit, "edge", "a", "b")
   expect_equal(drawn_points(plot, 1)[c("x", "y")], x[c("a", "b")], ignore_attr = TRUE)
@@ -31,6 +31,8 @@ test_that("a joined edge has two panels for each source, which show what was tes
     edge$estimate[edge$from == "g1" & edge$to == "g2"],
     tolerance = 1e-5
   )
+  expect_equal(drawn_points(plot, 3)$x, course$g1[2:59])
+  expect_equal(drawn_points(plot, 3)$y, course$g2[3:60])
   expect_s3_class(ggplot2::ggplot_build(plot), "ggplot_built")
   expect_equal(nlevels(plot(fit, "edge", "absent", "g2")$data$panel), 2)
 })

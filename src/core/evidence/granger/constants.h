@@ -100,8 +100,8 @@ constexpr double kClearLevel = 0.05;
 
 // An edge's strength blends three squared z statistics. The one that takes the regulator alone
 // levels off, since in a long series it is large for every indirect link.
-constexpr double kGivenRivalsShare = 0.6;
-constexpr double kAloneShare = 0.25;
+constexpr double kGivenRivalsShare = 0.7;
+constexpr double kAloneShare = 0.15;
 constexpr double kTestShare = 0.15;
 constexpr double kAloneCeiling = 40;
 
@@ -112,13 +112,17 @@ constexpr double kStartingVariance = 1e-3;
 constexpr int kAveragingRounds = 8;
 
 // How many parents a target is expected to have, and their largest share of the regulators.
-constexpr double kExpectedParents = 2;
+constexpr double kExpectedParents = 1;
 constexpr double kMostParentShare = 0.4;
 
-// Noise is measured between normal scores of +-kNoiseRange, where most samples lie, and may differ
-// by a factor of exp(kMostLogNoise) from its mean. More tied steps than this share hide it.
-constexpr double kNoiseRange = 2;
-constexpr double kMostLogNoise = 2;
-constexpr double kMostTiedSteps = 0.1;
+// Each lag counts this much of the one before.
+constexpr double kLagDecay = 0.45;
+
+// The map that restores a gene's shape bends at these normal scores; the ends lie beyond any. A
+// change of slope costs as much as kBendPenalty samples, and chance lowers the residual sum of
+// squares by about kChanceBend variances.
+constexpr std::array<double, 7> kShapeKnots = {-100, -1.5, -0.75, 0, 0.75, 1.5, 100};
+constexpr double kBendPenalty = 0.3;
+constexpr double kChanceBend = 2;
 
 }  // namespace copulanet

@@ -7,7 +7,6 @@
 
 #include "core/evidence/granger/constants.h"
 #include "core/evidence/granger/frame.h"
-#include "core/evidence/granger/shape_constants.h"
 
 namespace copulanet {
 

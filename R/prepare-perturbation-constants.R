@@ -1,4 +1,6 @@
-# Perturbations. Fewer controls than LEAST_CONTROLS are no baseline if there are LEAST_PANEL
+# The constants of the prepare stage for perturbations, and for the plans of infer_network().
+
+# Fewer controls than LEAST_CONTROLS are no baseline if there are LEAST_PANEL
 # perturbed genes, whose median is a better one. Ranks lose little from RANKED_GROUP samples a gene.
 LEAST_CONTROLS <- 2
 LEAST_PANEL <- 8
@@ -42,7 +44,7 @@ LOUDNESS_MARGIN <- 2.33
 # A depth that follows the analysed genes' total this closely is that total. It is corrected from
 # the DEPTH_GENES most abundant.
 OWN_TOTAL_CORRELATION <- 0.99
-DEPTH_GENES <- 500
+DEPTH_GENES <- 300
 
 # An effect within UNMOVED_Z standard errors is taken for none. One beyond CLEAR_EFFECT_Z is rare
 # enough by chance for two guides to agree on it in no gene of a genome.
@@ -52,50 +54,7 @@ CLEAR_EFFECT_Z <- 4
 # A guide has failed if it clearly has less than this share of the others' effect.
 WORKING_GUIDE_SHARE <- 1 / 3
 
-# Effects are tested this many at a time, and in blocks of at most a thousand genes.
-EFFECTS_PER_BLOCK <- 250000
-LEAST_BLOCK_TERMS <- 250
-
-# A group has a spread of its own if the common one gives as much this seldom.
-OWN_SPREAD_LEVEL <- 0.05
-
-# Below this skewness, a gamma law is the normal one.
-LEAST_SKEWNESS <- 1e-6
-
-# Past MOST_KEPT_EDGES candidates, a perturbation fit keeps each target's BEST_KEPT_EDGES.
-MOST_KEPT_EDGES <- 2.5e6
-BEST_KEPT_EDGES <- 100
-
-# Each step of a path needs PATH_Z. An effect is indirect if the path gives MEDIATED_SHARE of it, or
-# gives LEAST_DIRECT_SHARE and leaves only noise. The latter share always counts in the ranking.
-PATH_Z <- 3
-MEDIATED_SHARE <- 0.5
-LEAST_DIRECT_SHARE <- 0.2
-
-# A perturbation that moves a gene by less than this many standard deviations has left it alone.
-SIZEABLE_EFFECT <- 0.5
-
 # infer_network() takes lags from LEAST_STEPS steps in time, and measures dependence within groups
 # of LEAST_ALIKE samples.
 LEAST_STEPS <- 12
 LEAST_ALIKE <- 3
-
-# A source's signal is read from at most SIGNAL_PROBES regulators and as many targets, and from
-# SIGNAL_VALUES values of each kind. One edge adds at most MOST_SIGNAL, and sources with less than
-# LEAST_SIGNAL weigh alike.
-SIGNAL_PROBES <- 200
-SIGNAL_VALUES <- 4e6
-MOST_SIGNAL <- 50
-LEAST_SIGNAL <- 0.02
-
-# A slow course has up to this many half-waves, with this many samples for each. More series than
-# MOST_OWN_COURSES are taken to share one.
-MOST_OWN_COURSES <- 3
-COURSE_WAVES <- 5
-SAMPLES_PER_WAVE <- 4
-
-# Perturbations take up to this share of a joined score, and half of it if each moves HALF_SIGNAL
-# genes. Each is credited with UNSEEN_EFFECTS beyond those selected. All three were set on DREAM4.
-MOST_PERTURBATION_SHARE <- 0.8
-HALF_SIGNAL <- 0.25
-UNSEEN_EFFECTS <- 0.1
