@@ -65,6 +65,11 @@ MOST_TOTAL_SHARE <- 1.2
 # Values with this share of exact zeros are taken to come from sequencing.
 LEAST_ZERO_SHARE <- 0.05
 
+# The pull of a fixed total is measured if it could move a z by this much. This share of it is added
+# back, so that its error makes no edge.
+LEAST_PULL_Z <- 0.3
+PULL_SHARE <- 0.8
+
 # ---- Hidden factors
 
 # Factors are found among this many genes, and then measured on all.
@@ -93,9 +98,12 @@ HUB_WITNESSES <- 100
 HUB_LEVEL <- 0.01
 MOST_HUB_CLOSURE <- 1 / 3
 
-# A hub's signal is at least this many times its noise: it is half of the factor, or four fifths.
+# A module moves at most this share of the genes, and its hub has at least as much signal as noise.
+# Any other hub has this many times more, and holds this share of the evidence.
+MODULE_SHARE <- 1 / 4
 LEAST_HUB_SIGNAL <- 1
-LEAST_COUNTED_HUB_SIGNAL <- 4
+STRICT_HUB_SIGNAL <- 5
+STRICT_HUB_SHARE <- 0.4
 
 # Direct edges cannot stand in for a factor that moves more genes than this. Otherwise its best
 # genes vote, each with up to as many neighbours as pruning allows, whose squared z must pass the
@@ -120,3 +128,7 @@ DOUBT_SHARE <- 1 / 2
 # Memory is looked for in this many genes, and a gene that sorts the samples in this many of them.
 MEMORY_PROBES <- 200
 SORTED_SAMPLES <- 100
+
+# A gene sorts the samples if this share of its steps go one way, and it is not mostly tied.
+SORTED_SHARE <- 0.99
+LEAST_SORTED_STEPS <- 1 / 4

@@ -48,13 +48,28 @@ normalised_depth <- function(data, probes) {
   closure <- fixed_total_closure(data, values)
   depth <- if (!is.null(data$depth)) list(values = data$depth, source = data$depth_source)
   depth <- depth %||% lattice_depth(data, values)
-  depth <- depth %||% c(detected_depth(data, values, closure), guessed = TRUE)
+  depth <- depth %||% c(detected_depth(data, values, closure), list(guessed = TRUE))
+  if (is.null(depth$values)) check_composition(data, closure)
   c(depth, list(fixed = closure))
 }
 
-# Proportions, CPM, TPM and their logarithms have a total that varies far less than its parts.
+# Among many genes, the mark that one large part leaves on the others is found as a hidden factor.
+check_composition <- function(data, closure) {
+  if (data$n_measured <= MOST_LOCAL_GENES && any(closure > 1)) {
+    stop_input(c(
+      "{.arg x} must not be a composition of a few parts with one that outweighs the rest.",
+      x = "Every sample has the same total, so {some(data$genes[which.max(closure)])} moves all
+           the others by arithmetic alone.",
+      i = "Pass the counts or amounts as they were before dividing by the total. With
+           {.code depth = FALSE} the shares are fitted as they are."
+    ), call = NULL)
+  }
+}
+
+# Proportions, CPM, TPM and their logarithms have a total that varies far less than its parts. Two
+# genes that do so are simply opposites.
 fixed_total_closure <- function(data, probed) {
-  for (scale in names(COUNT_SCALES)) {
+  for (scale in names(COUNT_SCALES)[data$n_measured > 2]) {
     totals <- data$sums[data$sums[, "total"] != 0 | data$sums[, "detected"] > 0, scale]
     parts <- sum(part_moments(probed, COUNT_SCALES[[scale]])$variance)
     if (is.finite(parts) && isTRUE(stats::var(totals) < FIXED_TOTAL_VARIANCE * parts)) {
@@ -95,19 +110,16 @@ detected_depth <- function(data, probed, closure) {
   total_depth(data$values, data$sums[, "detected"], "the number of genes detected", sign)
 }
 
-# The mean and variance of each gene after `undo`, as a part of `totals`. `undo` keeps 0 at 0.
+# The mean and variance of each gene after `undo`, as a part of `totals`, by which the samples are
+# weighted. `undo` keeps 0 at 0.
 part_moments <- function(values, undo, totals = rep(1, nrow(values))) {
   blocks <- (seq_len(ncol(values)) - 1) %/% ceiling(BLOCK_VALUES / n_stored(values) * ncol(values))
   moments <- lapply(split(seq_len(ncol(values)), blocks), function(genes) {
     parts <- take_columns(values, genes)
-    if (is.matrix(parts)) {
-      parts <- undo(parts) / totals
-    } else {
-      parts@x <- undo(parts@x) / totals[parts@i + 1L]
-    }
-    cbind(margin_sums(parts, over_rows = TRUE), margin_sums(parts^2, over_rows = TRUE))
+    if (is.matrix(parts)) parts <- undo(parts) else parts@x <- undo(parts@x)
+    cbind(margin_sums(parts, over_rows = TRUE), margin_sums(parts^2 / totals, over_rows = TRUE))
   })
-  moments <- do.call(rbind, moments) / nrow(values)
+  moments <- do.call(rbind, moments) / sum(totals)
   list(mean = moments[, 1], variance = pmax(moments[, 2] - moments[, 1]^2, 0))
 }
 
@@ -130,8 +142,7 @@ closures <- function(moments, total) {
 # direct edges do not explain that.
 genes_rise_together <- function(data, probes, undo, threads) {
   values <- undo(as.matrix(take_columns(data$values, probes)))
-  scores <- gene_scores(values, "normal", data$batch, threads)
-  scores <- scale(replace(scores$values, is.na(scores$values), 0), scale = FALSE)
+  scores <- scale(complete_scores(values, data$batch, threads), scale = FALSE)
   scores <- scores / rep(sqrt(colSums(scores^2)) + .Machine$double.xmin, each = nrow(scores))
   if (length(probes) > MOST_LOCAL_GENES) {
     others <- rowSums(scores) - scores

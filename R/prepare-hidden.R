@@ -40,7 +40,7 @@ probe_factors <- function(scores, closure, is_regulator, df, hidden, threads) {
   model <- fit_factors(correlations, df, hidden)
   model$local <- logical(ncol(model$loadings))
   if (!is.numeric(hidden) && length(model$local) > 0) {
-    model$local <- local_factors(correlations, model, df, is_regulator)
+    model$local <- local_factors(correlations, model, df, is_regulator, closure > MOST_HUB_CLOSURE)
   }
   model
 }
@@ -50,7 +50,7 @@ without_closure <- function(correlations, closure) {
   (correlations + tcrossprod(closure)) / tcrossprod(sqrt(1 + closure^2))
 }
 
-# What is hidden beyond `samples$tested`: `factors` (samples x factors) and each gene's `doubt`, or
+# What is hidden beyond `samples$tested`: `factors` (samples x factors) and each gene's `slack`, or
 # NULL. `is_regulator` says which genes may account for a factor.
 hidden_factors <- function(samples, hidden, is_regulator, execution) {
   df <- free_samples(samples$tested, samples$batch)
@@ -69,15 +69,18 @@ hidden_factors <- function(samples, hidden, is_regulator, execution) {
     return(NULL)
   }
   whole <- extend_factors(samples, model, scores, execution$threads)
-  left_in <- model$local
+  counted <- has_many_ties(take_columns(samples$values, probes))
+  left_in <- !model$local %in% FALSE
   if (!is.numeric(hidden)) {
-    counted <- has_many_ties(take_columns(samples$values, probes))
     left_in <- left_in | hub_factors(whole, is_regulator[whole$genes], counted)
+    by_gene <- whole$loadings[order(whole$genes), , drop = FALSE]
+    left_in <- left_in | regulon_factors(by_gene, samples$regulons)
   }
   kept <- which(!left_in)
   if (length(kept) > 0) {
-    doubt <- factor_doubt(whole, kept, whitened = !is.null(samples$tested$whitened))
-    list(factors = take_columns(draw_factors(whole), kept), doubt = doubt[order(whole$genes)])
+    whole <- turn_from_network(whole, left_in)
+    slack <- factor_slack(whole, kept, counted, whitened = !is.null(samples$tested$whitened))
+    list(factors = take_columns(draw_factors(whole), kept), slack = slack[order(whole$genes), ])
   }
 }
 
@@ -128,14 +131,13 @@ draw_factors <- function(model) {
   expected + errors %*% chol(uncertainty) / sqrt(nrow(expected))
 }
 
-# The factors may leave two genes a curved dependence as large as the product of these. It comes
-# from their error, which shrinks as more genes measure them; but from whitened genes they are
-# removed as straight lines only, which leaves their squares.
-factor_doubt <- function(model, kept, whitened) {
+# The factors may leave two genes a dependence as large as the product of these. It comes from the
+# factors' error, which shrinks as more genes measure them. Among counts that error is largest
+# where the genes are seen, so too much is removed there, as with a `closure`. Other data keep only
+# a `doubt` of curves; and from whitened genes only straight lines are removed, not their squares.
+factor_slack <- function(model, kept, counted, whitened) {
   loadings <- take_columns(model$loadings, kept)
-  if (whitened) {
-    return(rowSums(loadings^2))
-  }
   unknown <- rowSums((loadings %*% factor_uncertainty(model)[kept, kept, drop = FALSE]) * loadings)
-  sqrt(DOUBT_SHARE * unknown / model$noise)
+  error <- sqrt(DOUBT_SHARE * unknown / model$noise)
+  cbind(closure = counted * error, doubt = if (whitened) rowSums(loadings^2) else error)
 }

@@ -1,47 +1,52 @@
 # Which factors are the network itself, and so must not be adjusted away.
 
 # The factors that one regulator accounts for: it follows the factor closely, and holds more of the
-# evidence for it than any gene would if all merely followed it. In `counted` data a gene also
-# stands out by being abundant, so it must outweigh all the others together.
+# evidence for it than any gene would if all merely followed it.
 hub_factors <- function(model, is_regulator, counted) {
   evidence <- model$loadings^2 / model$noise
   witnesses <- min(nrow(evidence), HUB_WITNESSES)
   # Cochran's (1941) limit for the largest of several squared normal numbers.
-  limit <- stats::qbeta(HUB_LEVEL / witnesses, 1 / 2, (witnesses - 1) / 2, lower.tail = FALSE)
-  if (counted) limit <- max(limit, 1 / 2)
-  least <- if (counted) LEAST_COUNTED_HUB_SIGNAL else LEAST_HUB_SIGNAL
+  level <- HUB_LEVEL / witnesses
+  limit <- stats::qbeta(level, 1 / 2, (witnesses - 1) / 2, lower.tail = FALSE)
+  # That is enough for a module of a few genes. But to take a broad factor for a hub would join it
+  # to every gene, and in `counted` data a gene stands out by merely being abundant.
+  strict <- counted | factor_breadth(model) > MODULE_SHARE * nrow(evidence)
+  limit <- pmax(limit, strict * STRICT_HUB_SHARE)
+  least <- ifelse(strict, STRICT_HUB_SIGNAL, LEAST_HUB_SIGNAL)
   measured <- logical(ncol(evidence))
   repeat {
     leader <- apply(evidence, 2, which.max)
-    share <- apply(evidence, 2, function(e) {
-      if (max(e) > least) max(e) / sum(sort(e, decreasing = TRUE)[seq_len(witnesses)]) else 0
-    })
-    share[measured | !is_regulator[leader]] <- 0
-    if (max(share) <= limit) {
+    signal <- apply(evidence, 2, max)
+    share <- signal / apply(evidence, 2, function(e) sum(sort(e, TRUE)[seq_len(witnesses)]))
+    hubs <- which(!measured & is_regulator[leader] & share > limit & signal > least)
+    if (length(hubs) == 0) {
       return(measured)
     }
     # A regulator accounts for one factor, and is no witness of another.
-    measured[which.max(share)] <- TRUE
-    evidence[leader[which.max(share)], ] <- 0
+    best <- hubs[which.max(share[hubs])]
+    measured[best] <- TRUE
+    evidence[leader[best], ] <- 0
   }
 }
+
+# How many genes each factor would move if it moved them equally.
+factor_breadth <- function(model) colSums(model$loadings^2)^2 / colSums(model$loadings^4)
 
 # The factors that a few direct edges can stand in for. Chains and triangles of genes also give
 # large eigenvalues, but there a gene's neighbours predict it better than the factor does. Factors
 # are judged from the largest down, each beside the hidden ones before it. NA if too few genes
-# follow one to tell.
-local_factors <- function(correlations, model, df, is_regulator) {
+# follow one to tell. `barred` genes are nobody's neighbours.
+local_factors <- function(correlations, model, df, is_regulator, barred = FALSE) {
   weights <- factor_weights(model)
   with_genes <- crossprod_cpp(correlations, weights, 1L)
   squares <- model$loadings^2
-  hidden <- colSums(squares)^2 / colSums(squares^2) > MOST_LOCAL_GENES
+  hidden <- factor_breadth(model) > MOST_LOCAL_GENES
   for (factor in setdiff(order(-colSums(squares)), which(hidden))) {
     used <- c(which(hidden), factor)
     votes <- vapply(utils::head(order(-squares[, factor]), FACTOR_VOTERS), function(gene) {
       given <- seen_by_others(correlations, weights[, used, drop = FALSE], with_genes[, used], gene)
-      cost <- function(given) {
-        neighbour_cost(correlations, given, gene, is_regulator | is_regulator[gene], df)
-      }
+      open <- (is_regulator | is_regulator[gene]) & !barred
+      cost <- function(given) neighbour_cost(correlations, given, gene, open, df)
       saved <- cost(take_columns(given, -length(used))) - cost(given)
       follows <- given[gene, length(used)]^2 * df > FOLLOWER_Z^2 * (1 - sum(given[gene, ]^2))
       if (follows) saved else NA
@@ -79,4 +84,20 @@ neighbour_cost <- function(correlations, given, gene, open, df) {
     paid <- paid + price
   }
   df * log(variance[gene]) + paid
+}
+
+# A hub may follow a hidden factor too, and then the rotation mixes the two. Most genes are not the
+# hub's targets, so a robust regression of its loadings on the hidden ones says by how much (Wang,
+# Zhao, Hastie and Owen 2017, Ann Stat 45:1863). The hidden factors take that part over.
+turn_from_network <- function(model, left_in) {
+  hidden <- take_columns(model$loadings, !left_in)
+  turn <- diag(length(left_in))
+  for (factor in which(left_in)) {
+    fit <- suppressWarnings(MASS::rlm(hidden, model$loadings[, factor], psi = MASS::psi.bisquare))
+    turn[factor, !left_in] <- stats::coef(fit)
+  }
+  hidden_first <- order(left_in)
+  turn[, hidden_first] <- qr.Q(qr(turn[, hidden_first, drop = FALSE]))
+  model[c("loadings", "sums")] <- list(model$loadings %*% turn, model$sums %*% turn)
+  model
 }

@@ -5,7 +5,7 @@
 # known          the adjustment for depth, covariates and the design, which every step uses
 # tested         the adjustment of the tests: see adjust_unnamed()
 # scored         the adjustment of the ranking, which loses by all but the surest of them
-# closure        see sample_depth()
+# closure        see sample_depth(); adjust_unnamed() adds `pull` and `doubt`
 # strata         integer labels of samples alike in batch, depth and covariates
 # labels         the LABEL_FIELDS of `data`
 # adjusted       words for what `known` holds
@@ -18,8 +18,7 @@ cdd_samples <- function(data, safeguards, execution) {
   depth <- if (safeguards$depth) sample_depth(data, execution$threads)
   covariates <- cbind(data$covariates, depth$values)
   series <- if (is_ordered(data)) group_labels(data$series, n)
-  groups <- design_groups(data)
-  groups <- groups[names(groups) %in% safeguards$groups]
+  groups <- design_groups(data, safeguards$groups, execution$threads)
   known <- new_adjustment(covariates, batch, groups, series)
   list(
     values = data$values, genes = data$genes, batch = batch, known = known, tested = known,
@@ -34,23 +33,6 @@ cdd_samples <- function(data, safeguards, execution) {
 
 missing_covariate_note <- function(n) {
   paste(counted(n, "sample"), "with a missing covariate left out.")[n > 0]
-}
-
-GROUP_WORDS <- c(course = "the course that the series share", levels = "each series' own level")
-
-design_groups <- function(data) {
-  levels <- pool_singles(data$series)
-  times <- data$time[duplicated(data$series) | duplicated(data$series, fromLast = TRUE)]
-  c(
-    if (isTRUE(mean(duplicated(times)) >= 1 / 2)) list(course = pool_singles(data$time)),
-    if (nlevels(levels) > max(1, nlevels(data$batch))) list(levels = levels)
-  )
-}
-
-# A sample that is alone in its group would be lost with the group's mean.
-pool_singles <- function(labels) {
-  first <- match(labels, labels)
-  factor(first * (tabulate(first)[first] > 1))
 }
 
 is_ordered <- function(data) !is.null(data$time) || !is.null(data$series)
@@ -116,8 +98,8 @@ cdd_input <- function(samples, genes, ..., adjustment = samples$tested) {
   by_gene <- function(field) samples[[field]][genes] %||% double(length(genes))
   list(
     scores = scores, adjustment = adjustment %||% format_1_adjustment(samples),
-    closure = by_gene("closure"), doubt = by_gene("doubt"), strata = samples$strata, genes = genes,
-    names = enc2utf8(samples$genes[genes]), ...
+    closure = by_gene("closure"), pull = by_gene("pull"), doubt = by_gene("doubt"),
+    strata = samples$strata, genes = genes, names = enc2utf8(samples$genes[genes]), ...
   )
 }
 
@@ -130,7 +112,9 @@ format_1_adjustment <- function(samples) {
 take_sample_genes <- function(samples, genes) {
   samples$stand_ins <- NULL
   samples$values <- take_columns(samples$values, genes)
-  for (field in c("genes", "closure", "doubt")) samples[[field]] <- samples[[field]][genes]
+  for (field in c("genes", "closure", "pull", "doubt")) {
+    samples[[field]] <- samples[[field]][genes]
+  }
   samples
 }
 

@@ -21,12 +21,31 @@ adjust_unnamed <- function(samples, regulators, safeguards, execution) {
   samples$probes <- probe_genes(samples$values, samples$genes, FACTOR_PROBES)
   adjusted <- with_hidden(samples, is_regulator, hidden, execution)
   # Cells that are sorted by type look ordered, but not once their types are removed.
-  if (!safeguards$serial || !has_memory(adjusted, execution$threads)) {
-    return(adjusted)
+  if (safeguards$serial && has_memory(adjusted, execution$threads)) {
+    samples$known$series <- samples$tested$series <- samples$known$series %||% samples$batch
+    samples$tested$whitened <- matrix(0, length(samples$batch), 0)
+    adjusted <- with_hidden(samples, is_regulator, hidden, execution)
   }
-  samples$known$series <- samples$tested$series <- samples$known$series %||% samples$batch
-  samples$tested$whitened <- matrix(0, length(samples$batch), 0)
-  with_hidden(samples, is_regulator, hidden, execution)
+  c(adjusted, list(pull = measured_pull(adjusted, samples$closure, execution$threads)))
+}
+
+# `closure` bounds how far a fixed total pulls two genes apart. This is the part that the adjusted
+# genes show: each falls as the sum of the others rises. Adding it back lets the test see weak
+# positive edges among abundant genes.
+measured_pull <- function(samples, closure, threads) {
+  genes <- samples$probes
+  bound <- closure[genes]
+  if (prod(sort(bound, decreasing = TRUE)[1:2]) * sqrt(length(samples$batch)) < LEAST_PULL_Z) {
+    return(NULL)
+  }
+  scores <- adjusted_scores(samples, genes, threads)
+  fall <- bound - drop(crossprod(scores, scores %*% bound))
+  pull <- bound
+  for (step in seq_len(MOST_FACTOR_STEPS)) {
+    others <- sum(pull * bound) - pull * bound + .Machine$double.xmin
+    pull <- (pull + pmin(pmax(fall / others, 0), bound)) / 2
+  }
+  replace(0 * closure, genes, sqrt(PULL_SHARE) * pull)
 }
 
 with_hidden <- function(samples, is_regulator, hidden, execution) {
@@ -39,7 +58,8 @@ with_hidden <- function(samples, is_regulator, hidden, execution) {
   } else {
     samples$tested$whitened <- found$factors
   }
-  c(samples, list(n_hidden = ncol(found$factors), doubt = found$doubt))
+  samples$closure <- sqrt(samples$closure^2 + found$slack[, "closure"]^2)
+  c(samples, list(n_hidden = ncol(found$factors), doubt = found$slack[, "doubt"]))
 }
 
 # Whether several genes are alike in neighbouring samples.
@@ -55,16 +75,15 @@ has_memory <- function(samples, threads) {
 
 # Independent samples that were sorted by one gene only look ordered.
 is_sorted <- function(samples) {
-  spaced <- unique(round(seq(1, length(samples$batch), length.out = SORTED_SAMPLES)))
-  steps <- sign(diff(as.matrix(samples$values[spaced, , drop = FALSE])))
-  steps <- steps[diff(samples$batch[spaced]) == 0, , drop = FALSE]
-  rises <- abs(colSums(steps, na.rm = TRUE))
-  likely <- which(rises == colSums(steps != 0, na.rm = TRUE) & rises > nrow(steps) / 4)
-  within <- diff(samples$batch) == 0
-  any(vapply(likely, function(gene) {
-    steps <- diff(samples$values[, gene])[within]
-    all(steps >= 0, na.rm = TRUE) || all(steps <= 0, na.rm = TRUE)
-  }, NA))
+  rows <- which(diff(samples$batch) == 0)
+  is_key <- function(genes, rows, share) {
+    part <- function(rows) as.matrix(samples$values[rows, genes, drop = FALSE])
+    steps <- sign(part(rows + 1) - part(rows))
+    moves <- colSums(steps != 0, na.rm = TRUE)
+    abs(colSums(steps, na.rm = TRUE)) > pmax(share * moves, LEAST_SORTED_STEPS * length(rows))
+  }
+  likely <- is_key(seq_along(samples$genes), rows[evenly_spaced(length(rows), SORTED_SAMPLES)], 0.9)
+  any(vapply(which(likely), is_key, NA, rows, SORTED_SHARE))
 }
 
 # What print() says. `parts` are noun phrases.

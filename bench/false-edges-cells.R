@@ -25,7 +25,8 @@ simulated <- c(
   sized("log TPM", cell_depths(0.5), as_counts(per_length), some_to_many[-(1:2)]),
   sized("bulk counts", cell_depths(0.5), as_counts(mean = 200), c(20, 100, 2000, 40)),
   sized("even proportions", no_shift, as_proportions(1), c(5, 200, 10, 2000, 100, 500)),
-  sized("one large proportion", no_shift, as_proportions(20), c(5, 200, 10, 200, 100, 2000)),
+  # Among fewer parts it is refused.
+  sized("one large proportion", no_shift, as_proportions(20), c(40, 200, 100, 2000)),
   sized("weak cell types", cell_types(4, 0.2), as_counts(), some_to_many),
   sized("strong cell types", cell_types(4, 0.8), as_counts(), some_to_many),
   sized("marker genes", cell_types(5, 1.5, marked = 0.1), as_counts(), some_to_many[-(1:2)]),
@@ -33,17 +34,17 @@ simulated <- c(
     "12 sorted types, log-normalised", cell_types(12, 0.6, 0.5, sorted = TRUE),
     as_counts(per_10000), c(300, 2000, 2000, 500)
   ),
-  sized("weak hidden factor", hidden_drivers(1, 0.1, 0.3), as_measured, plain),
-  sized("strong hidden factor", hidden_drivers(1, 0.3, 1.2), as_measured, plain),
-  sized("3 hidden factors", hidden_drivers(3, 0.6), as_measured, plain[-(1:4)]),
-  sized("hub and hidden factor", hidden_drivers(1, 0.6), as_measured, plain[-(1:4)], hub = 0.3),
+  sized("weak hidden factor", shared_factors(1, 0.1, 0.3), as_measured, plain),
+  sized("strong hidden factor", shared_factors(1, 0.3, 1.2), as_measured, plain),
+  sized("3 hidden factors", shared_factors(3, 0.6), as_measured, plain[-(1:4)]),
+  sized("hub and hidden factor", shared_factors(1, 0.6), as_measured, plain[-(1:4)], hub = 0.3),
   sized("2 covariates", named_covariates(2), even_counts, c(5, 200, 20, 5000)),
   sized("40 covariates", named_covariates(40), even_counts, c(20, 500, 20, 5000)),
   sized("covariate and 100 batches", named_covariates(1, 100), even_counts, c(20, 1000, 20, 20000)),
   sized("covariate and 1,000 batches", named_covariates(1, 1000), even_counts, c(20, 4000)),
   sized("weak unnamed memory", no_shift, with_memory(0.2, 0.4), plain),
   sized("strong unnamed memory", no_shift, with_memory(0.7, 0.99), plain),
-  sized("memory and hidden factor", hidden_drivers(1, 0.6), with_memory(0.5, 0.9), plain[-(1:2)]),
+  sized("memory and hidden factor", shared_factors(1, 0.6), with_memory(0.5, 0.9), plain[-(1:2)]),
   sized("shared course", replicate_series(20, 1, 0), as_measured, c(5, 200, 50, 200, 2000, 200)),
   sized("series' levels", replicate_series(20, 0, 1), as_measured, c(5, 200, 50, 1000, 2000, 200))
 )
@@ -51,6 +52,7 @@ simulated <- c(
 # ---- Real data, with each gene shuffled on its own among the samples of one group
 
 shuffle_within <- function(x, group) {
+  group <- match(group, unique(group))
   by_group <- order(group)
   x[, by_group] <- t(apply(x, 1, function(gene) gene[order(group, runif(length(gene)))]))
   x

@@ -20,9 +20,10 @@ namespace {
 
 std::vector<TestedGene> tested_genes(const CddInput& data, const List& input, int threads) {
   const auto closure = Rcpp::as<std::vector<double>>(input["closure"]);
+  const auto pull = Rcpp::as<std::vector<double>>(input["pull"]);
   const auto doubt = Rcpp::as<std::vector<double>>(input["doubt"]);
   return data.each_gene(threads, [&](std::size_t j) {
-    return TestedGene(data.scores, j, data.samples, {closure[j], doubt[j]});
+    return TestedGene(data.scores, j, data.samples, {closure[j], pull[j], doubt[j]});
   });
 }
 

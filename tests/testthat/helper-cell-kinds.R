@@ -66,7 +66,7 @@ cell_types <- function(n_types, sd, depth = 0, marked = 1, sorted = FALSE) {
   }
 }
 
-hidden_drivers <- function(n_factors, sd, mean = 0) {
+shared_factors <- function(n_factors, sd, mean = 0) {
   function(n, p) list(by = random_normal(n, n_factors) %*% (mean + random_normal(n_factors, p, sd)))
 }
 

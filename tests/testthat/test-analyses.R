@@ -23,11 +23,13 @@ test_that("the lung cells run from a sparse SingleCellExperiment, static and alo
     colData = cells[1:2]
   )
   factors <- c("Etv5", "Hopx", "Foxj1")
-  expect_warning(static <- cdd_network(lung, regulators = factors, batch = "stage"), "Qk")
+  expect_warning(
+    static <- cdd_network(lung, regulators = factors, batch = "stage", hidden = 0), "Qk"
+  )
   course <- bin_pseudotime(lung, "pseudotime")
   expect_warning(dynamic <- granger_network(course, time = "time", series = "series"), "Qk")
 
-  # Markers of the two alveolar cell types.
+  # Markers of the two alveolar cell types, which are a hidden factor unless that is turned off.
   expect_true("Sftpc" %in% regulons(static)$`Etv5(+)`)
   expect_true("Ager" %in% regulons(static)$`Hopx(+)`)
   expect_equal(glance(dynamic)$n_samples, nrow(course))

@@ -49,10 +49,10 @@ double cautious_deviate(double correlation, double df, double excess) {
 }
 
 double beyond_slack(double r, const Term& term, const Slack& a, const Slack& b) {
-  const bool curved = term.a + term.b > 0;
-  const double slack =
-      (curved || r < 0 ? a.closure * b.closure : 0) + (curved ? a.doubt * b.doubt : 0);
-  return std::copysign(std::max(0.0, std::abs(r) - slack), r);
+  const double closure = a.closure * b.closure;
+  if (term.a + term.b > 0)
+    return std::copysign(std::max(0.0, std::abs(r) - closure - a.doubt * b.doubt), r);
+  return std::min(r + std::clamp(-r, a.pull * b.pull, closure), 1.0);
 }
 
 struct TermTest {

@@ -14,6 +14,7 @@ namespace copulanet::cdd {
 // The product of two genes' values is a correlation that they may show though they are independent.
 struct Slack {
   double closure = 0;  // from a fixed total: a falling line, or a curve
+  double pull = 0;     // the part of that line that is measured, and so is added back
   double doubt = 0;    // from the error of hidden factors: a curve
 };
 
