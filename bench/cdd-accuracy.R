@@ -1,5 +1,6 @@
 # How often CDD finds the right pairs and the right directions.
 # Rscript bench/cdd-accuracy.R [pruning] [pairs] [directions] [noise] [ranking] [serial]
+#   [adjusting]
 source("bench/cdd-common.R")
 
 # Each gene has `parents` earlier genes on average ("directed"), or the edges are the non-zero
@@ -192,10 +193,30 @@ if (wanted("serial")) {
       apart <- (shifts[edges$from] - shifts[edges$to]) %% n
       c(nrow(edges), sum(pmin(apart, n - apart) > 2))
     }
-    rbind(count(), count(time = seq_len(n)))
+    rbind(count(hidden = 0, control = cdd_control(serial = FALSE)), count())
   })
   print_table("90 fMRI regions, each shifted at random, 50 runs", data.frame(
-    call = c("without time", "with time"), "mean edges" = rowMeans(edges[, 1, ]),
+    call = c("unadjusted", "default"), "mean edges" = rowMeans(edges[, 1, ]),
     "with shifts over 2 apart" = rowMeans(edges[, 2, ]), check.names = FALSE
   ))
+}
+
+if (wanted("adjusting")) {
+  set.seed(5)
+  kinds <- c(directed = "directed", undirected = "undirected", hub = "hub")
+  sets <- c(networks(), lapply(kinds, function(kind) {
+    replicate(3, gaussian_network(kind, 2 - (kind == "hub")), simplify = FALSE)
+  }))
+  off <- cdd_control(serial = FALSE, course = FALSE, levels = FALSE)
+  print_table("True edges / selected edges", Map(function(set, name) {
+    count <- function(...) {
+      paste(collapse = " / ", rowSums(sapply(set, function(network) {
+        fit <- fit_network(network, ...)
+        precision <- evaluate_network(fit, network$truth, directed = FALSE)$precision
+        nrow(tidy(fit)) * c(max(0, precision, na.rm = TRUE), 1)
+      })))
+    }
+    unadjusted <- count(depth = FALSE, hidden = 0, control = off)
+    data.frame(data = name, default = count(), unadjusted)
+  }, sets, names(sets)))
 }
