@@ -22,8 +22,8 @@ run_granger_evidence <- function(input, threads, progress) {
 
 # For each shard, the `edges` that its rule chooses, untested, and its `lag_evidence`.
 granger_choices <- function(stage, frame, candidates, settings, execution) {
-  slice <- function(tasks) granger_input(shard_candidates(candidates, tasks), frame, settings)
-  run_job(stage, length(candidates$targets), slice, run_granger_choices, execution)
+  slice <- function(part) granger_input(part, frame, settings)
+  run_candidates(stage, candidates, slice, run_granger_choices, execution)
 }
 
 run_granger_choices <- function(input, threads, progress) {
@@ -67,16 +67,11 @@ row_groups <- function(frame, n_series, n_blocks) {
 
 # The share of half-samples whose regression of the target holds each edge's regulator.
 edge_frequencies <- function(edges, frame, candidates, settings, execution) {
-  groups <- row_groups(frame, ENOUGH_SERIES, 2 * ceiling(sqrt(length(frame$samples)) / 2))
-  halves <- withr::with_seed(
-    execution$seed,
-    replicate(settings$stability, sample.int(max(groups), ceiling(max(groups) / 2)), FALSE),
-    .rng_kind = "Mersenne-Twister", .rng_sample_kind = "Rejection"
-  )
-  found <- lapply(cli::cli_progress_along(halves, "Resampling"), function(k) {
-    half <- frame_rows(frame, groups %in% halves[[k]])
+  find <- function(rows) {
+    half <- frame_rows(frame, rows)
     shards <- granger_choices("Fitting a half-sample", half, candidates, settings, execution)
     lapply(shards, function(shard) edge_keys(shard$edges))
-  })
-  tabulate(match(unlist(found), edge_keys(edges)), length(edges$from)) / settings$stability
+  }
+  groups <- resampling_groups(frame)
+  half_sample_shares(edge_keys(edges), groups, settings$stability, execution$seed, find)
 }

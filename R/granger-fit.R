@@ -13,6 +13,7 @@ fit_granger <- function(data, candidates, settings, execution) {
   if (settings$stability > 0) {
     edges$frequency <- edge_frequencies(edges, frame, candidates, settings, execution)
   }
+  data <- with_known_genes(data)
   troubles <- granger_troubles(evidence, data)
   settings$description <- describe_granger(settings, chosen_lags)
   fit <- new_network(
@@ -27,7 +28,7 @@ fit_granger <- function(data, candidates, settings, execution) {
     ),
     set_aside = troubles$set_aside, flagged = troubles$flagged, complete = keep$complete
   )
-  with_selected_effects(fit, execution$threads)
+  with_known_column(with_selected_effects(fit, execution$threads), data$known)
 }
 
 check_granger_memory <- function(frame, candidates, settings, keep, execution) {

@@ -16,6 +16,7 @@
 #'
 #' @inheritParams copulanet-input
 #' @inheritParams copulanet-execution
+#' @inheritParams copulanet-known
 #' @param ... Must be empty: it makes the later arguments named.
 #' @param lags The number of past samples that can act, a whole number up to 24. `"auto"` takes the
 #'   longest lag at which an edge or a gene's own past is significant, after correcting for all of
@@ -56,6 +57,8 @@
 #'   * `selected`: the verdict of `select`.
 #'   * `coefficient`, for `"aic"`, `"bic"` and `"cv"`: the summed absolute elastic-net coefficients,
 #'     by which the paper ranks.
+#'   * `known`, with `known`: whether the edge was given. An activity lags behind its regulator as
+#'     its targets do, so lags find only the targets that respond later than the known ones.
 #'   * `frequency`, with `granger_control(stability =)`: the share of half-samples in which the
 #'     target's regression holds the regulator.
 #' @seealso [granger_path()] for the paths, [cdd_network()] for samples that are not in time order.
@@ -71,7 +74,7 @@ granger_network <- function(x, time = NULL, series = NULL, ..., regulators = NUL
                             trend = c("auto", "none", "smooth", "time"), replicates = NULL,
                             conditional = TRUE, select = c("fdr", "ebic", "bic", "aic", "cv"),
                             fdr = 0.05, by = NULL, assay = NULL, features = NULL, ignore = NULL,
-                            gene_names = NULL, hidden = "auto", depth = "auto",
+                            gene_names = NULL, hidden = "auto", depth = "auto", known = NULL,
                             control = granger_control(), seed = NULL, threads = NULL,
                             BPPARAM = NULL, checkpoint = NULL) { # nolint: object_name_linter.
   check_no_dots(...)
@@ -94,9 +97,10 @@ granger_network <- function(x, time = NULL, series = NULL, ..., regulators = NUL
     time = time, series = series, regulators = regulators, targets = targets,
     covariates = covariates, batch = batch, by = by, assay = assay, features = features,
     ignore = ignore, replicates = replicates, gene_names = gene_names,
-    depth = if (settings$depth) depth else FALSE
+    depth = if (settings$depth) depth else FALSE, known = known
   )
   fit_by_group(data, list(settings, prior), execution, function(data, execution) {
+    data <- plan_activities(data, execution$call)
     fit_granger(data, new_candidates(data, prior, execution$call), settings, execution)
   })
 }

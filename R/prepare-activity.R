@@ -194,14 +194,16 @@ column_owners <- function(known, columns) {
 }
 
 # Which factors some regulator's known targets follow more closely than other genes do (a rank-sum
-# test). Such a factor is that regulator's activity, and is not hidden. `loadings` has a row a gene.
-regulon_factors <- function(loadings, regulons) {
+# test). Such a factor is that regulator's activity, and is not hidden. `loadings` has a row for
+# each of `genes`.
+regulon_factors <- function(loadings, regulons, genes = seq_len(nrow(loadings))) {
   n <- nrow(loadings)
   ranks <- apply(abs(loadings), 2, rank) - (n + 1) / 2
   least_z <- stats::qnorm(REGULON_FACTOR_LEVEL / max(1, length(regulons)), lower.tail = FALSE)
   Reduce(`|`, lapply(regulons, function(set) {
-    size <- length(set$gene)
+    rows <- which(genes %in% set$gene)
+    size <- length(rows)
     spread <- sqrt(size * (n - size) * (n + 1) / 12)
-    colSums(ranks[set$gene, , drop = FALSE]) - 0.5 > least_z * spread
+    colSums(ranks[rows, , drop = FALSE]) - 0.5 > least_z * spread
   }), FALSE)
 }

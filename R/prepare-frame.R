@@ -8,6 +8,7 @@
 #                        these terms. Scores are centred in each batch, so a lag needs no intercept.
 #   declared             the `group` and `nuisance` of the ranking: only what the call named
 #   probes               the genes in which shared effects are looked for
+#   stand_ins            with `known`, which further columns of `scores` measure the regulators
 #   n_hidden             how many hidden factors are among the terms
 #   adjusted, notes      phrases and sentences for print()
 new_frame <- function(scored, lags) {
@@ -27,8 +28,13 @@ new_frame <- function(scored, lags) {
 }
 
 model_frame <- function(scored, lags, candidates, settings, execution) {
-  frame <- adjust_frame(new_frame(scored, lags), scored, candidates, settings, execution)
-  frame$own <- NULL
+  known <- candidates$known
+  frame <- frame_with_activities(new_frame(scored, lags), known, execution)
+  frame$regulons <- known$regulons
+  # A factor that follows a regulator's whole activity is that regulator's effect.
+  candidates$regulators <- known$columns[, 1] %||% candidates$regulators
+  frame <- adjust_frame(frame, scored, candidates, settings, execution)
+  frame$own <- frame$regulons <- NULL
   weigh_rows(frame, execution$threads)
 }
 

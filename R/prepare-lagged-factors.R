@@ -47,7 +47,8 @@ residual_factors <- function(frame, hidden, threads) {
     kept <- setdiff(order(-colSums(model$loadings^2)), which(model$local))
     if (!is.numeric(hidden) && length(kept) > 0) {
       broad <- is_broad(take_columns(model$loadings, kept), residuals, threads)
-      kept <- utils::head(kept[broad], most)
+      known <- regulon_factors(take_columns(model$loadings, kept), frame$regulons, frame$probes)
+      kept <- utils::head(kept[broad & !known], most)
     }
     if (length(kept) > 0) weights <- take_columns(factor_weights(model), kept)
   }

@@ -91,3 +91,32 @@ test_that("resemblance is kernel ridge regression on the other known targets", {
   }, double(2))
   expect_equal(known_resemblance(samples, roles, data$known, 1L), expected, tolerance = 1e-4)
 })
+
+test_that("a made-up network on independent genes gives no edge, in either engine", {
+  withr::local_seed(1)
+  any_edge <- replicate(20, {
+    x <- matrix(rnorm(30 * 100), 30, dimnames = list(paste0("g", 1:30), NULL))
+    known <- made_up_network(rownames(x), c(2, 1, 1, 2, 3, 8, 20))
+    fits <- list(known_fit(x, known), granger_network(x, known = known))
+    vapply(fits, function(fit) nrow(tidy(fit)) > 0, NA)
+  })
+  # At a true rate of 0.05, more than 4 of 20 happens once in 400 times.
+  expect_lte(max(rowSums(any_edge)), 4)
+})
+
+test_that("Granger finds what follows an activity that its fast targets show", {
+  withr::local_seed(2)
+  active <- as.vector(arima.sim(list(ar = 0.5), 301))
+  x <- matrix(rnorm(40 * 300), 40, dimnames = list(sprintf("g%02d", 1:40), NULL))
+  x[1:8, ] <- x[1:8, ] + rep(active[-1], each = 8)
+  x[9:11, ] <- x[9:11, ] + rep(active[-301], each = 3)
+  x <- rbind(x, TF = rnorm(300))
+  fit <- granger_network(x, known = list(TF = rownames(x)[1:8]))
+  edges <- tidy(fit)[match(rownames(x)[9:11], tidy(fit)$to), ]
+  expect_identical(edges$known, logical(3))
+  expect_true(all(edges$from == "TF" & edges$lag == 1 & edges$estimate > 0.4))
+  expect_lte(sum(tidy(fit)$to %in% rownames(x)[12:40]), 1)
+  for (type in c("series", "path", "residuals")) {
+    expect_s3_class(ggplot2::ggplot_build(plot(fit, type)), "ggplot_built")
+  }
+})
