@@ -54,7 +54,7 @@
 #' * `p_value`, `q_value`: the test of dependence, and its Benjamini-Hochberg q-value. `prior`
 #'   weights a pair as it does the likelier of its two directions.
 #' * `q_direct`, `explained_by` (with `prune`): the q-value of a dependent pair given other genes,
-#'   and for a pruned pair the gene that explains most of it.
+#'   and for a pruned pair the gene that explains most of it (`NA` if no one gene does).
 #' * `selected`: `q_value`, and with `prune` also `q_direct`, is at most `fdr`.
 #' * `rho2`, `rho2_low`, `rho2_high`: the directional dependence of `from -> to`, with its interval.
 #'   `rho2_reverse`, `rho2_reverse_low`, `rho2_reverse_high`: that of `to -> from`.
@@ -180,7 +180,8 @@ pair_frequencies <- function(pairs, data, candidates, settings, execution) {
   keys <- edge_keys(pairs, candidates$directed)
   half_sample_shares(keys, groups, settings$control$stability, execution$seed, function(rows) {
     samples <- prepared_samples(take_samples(data, rows), candidates, settings, keep, execution)
-    found <- screen_pairs(samples, candidates, settings$fdr, keep, execution)
+    ranking <- rank_candidates(samples, candidates, execution)
+    found <- screen_pairs(samples, candidates, settings$fdr, keep, execution, ranking)
     found <- select_pairs(found, candidates, samples, settings, execution)
     edge_keys(found, candidates$directed)[found$selected]
   })

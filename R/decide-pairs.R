@@ -43,7 +43,7 @@ screen_pairs <- function(samples, candidates, fdr, keep, execution, ranking = NU
   pairs <- select_edges(evidence$edges, candidates, fdr)
   curved <- pairs$feature_from + pairs$feature_to > 0 & pairs$p_value <= fdr
   pairs$sign <- edge_signs(pairs$estimate) * !curved
-  with_pair_scores(with_ranked_signs(pairs, ranking), ranking, candidates)
+  with_pair_scores(with_direct_parts(pairs, ranking, candidates), ranking, candidates)
 }
 
 # The columns of the edge table that need no fit.

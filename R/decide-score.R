@@ -3,7 +3,7 @@
 # NULL if the call lists its pairs, which are then scored one by one. Otherwise:
 #   regulators, targets  gene indices, in the order of their names
 #   values               the score of each pair of them, weighted by the prior
-#   falling              raw: 1 where their correlation is negative
+#   direct               what the other genes leave of their correlation, with its sign
 #   direct_share         how much of each target's correlations the other genes leave standing
 rank_candidates <- function(samples, candidates, execution) {
   if (!is.null(candidates$listed)) {
@@ -28,17 +28,17 @@ by_name <- function(indices, genes) indices[order(name_ranks(genes[indices]))]
 # regulator's known targets is a second way to earn a score.
 known_scores <- function(samples, roles, known, threads) {
   values <- known_resemblance(samples, roles, known, threads)
-  falling <- array(raw(1), dim(values))
+  direct <- array(0, dim(values))
   direct_share <- double(length(roles$targets))
   for (columns in split(seq_along(roles$targets), known$fold[roles$targets])) {
     targets <- roles$targets[columns]
     regulators <- stand_in_for(known, roles$regulators, targets[1])
     fold <- expression_scores(samples, list(regulators = regulators, targets = targets), threads)
     values[, columns] <- values[, columns] + (1 - values[, columns]) * fold$values
-    falling[, columns] <- fold$falling
+    direct[, columns] <- fold$direct
     direct_share[columns] <- fold$direct_share
   }
-  list(values = values, falling = falling, direct_share = direct_share)
+  list(values = values, direct = direct, direct_share = direct_share)
 }
 
 known_resemblance <- function(samples, roles, known, threads) {
@@ -91,14 +91,21 @@ with_pair_scores <- function(pairs, ranking, candidates) {
   pairs
 }
 
-# The tests are made without hidden factors, which can leave a well-ranked pair nothing but noise.
-# So a pair that is not dependent takes its sign from the ranking.
-with_ranked_signs <- function(pairs, ranking) {
-  if (!is.null(ranking)) {
-    rows <- which(!pairs$selected & pairs$sign != 0)
-    falling <- ranking$falling[ranking_cells(ranking, pairs$from[rows], pairs$to[rows])]
-    pairs$sign[rows] <- 1L - 2L * as.integer(falling)
+# Adds what is `left` of each pair's correlation given the other genes, at its better end. The tests
+# are made without hidden factors, which can leave a well-ranked pair nothing but noise, so a pair
+# that is not dependent takes its sign from the ranking.
+with_direct_parts <- function(pairs, ranking, candidates) {
+  pairs$left <- abs(pairs$best_correlation)
+  if (is.null(ranking)) {
+    return(pairs)
   }
+  direct <- function(from, to) ranking$direct[ranking_cells(ranking, from, to)]
+  forward <- direct(pairs$from, pairs$to)
+  rows <- which(!pairs$selected & pairs$sign != 0)
+  pairs$sign[rows] <- edge_signs(forward[rows])
+  rows <- which(pairs$selected & pairs$sign != 0)
+  back <- if (candidates$directed) 0 else direct(pairs$to[rows], pairs$from[rows])
+  pairs$left[rows] <- pmax(abs(forward[rows]), abs(back), na.rm = TRUE)
   pairs
 }
 

@@ -51,3 +51,6 @@ OWN_SPREAD_LEVEL <- 0.05
 
 # Below this skewness, a gamma law is the normal one.
 LEAST_SKEWNESS <- 1e-6
+
+# A pair that keeps less than this share of its correlation is mostly explained by other genes.
+CROWDED_SHARE <- 0.5

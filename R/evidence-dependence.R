@@ -61,7 +61,7 @@ check_dependence_memory <- function(samples, candidates, settings, keep, executi
     "Name fewer {.arg regulators} or {.arg targets}, or set {.code screen = TRUE}."
   }
   edges <- kept * (if (settings$screen) 500 else 1400) + 250 * passing
-  ranked <- if (is.null(candidates$listed)) 16 * n_targets * length(candidates$regulators) else 0
+  ranked <- if (is.null(candidates$listed)) 28 * n_targets * length(candidates$regulators) else 0
   check_memory(edges + ranked + 20 * n_stored(samples$values) + tables, advice, execution)
 }
 

@@ -18,11 +18,20 @@ prune_pairs <- function(pairs, n_tests, samples, fdr, execution) {
   }
   ends$by <- column_owners(samples$stand_ins, ends$by)
   verdict <- combine_ends(ends, samples$genes)
+  verdict$p_value <- pmax(verdict$p_value, crowded_p_values(pairs))
   # Only the dependent pairs are tested a second time, and on the side of their own sign.
   second <- verdict$p_value / 2 * length(pairs$from) / n_tests
   q_direct <- q_values(pmax(pairs$p_value, second), n_tests, pairs[["weight"]] %||% 1)
   q_direct <- pmax(q_direct, verdict$p_value)
   list(q_direct = q_direct, explained_by = replace(verdict$by, q_direct <= fdr, NA))
+}
+
+# A dozen regulators cannot stand for hundreds that all follow the same programmes, but the ranking
+# weighs a pair against every one. Where it leaves little of a correlation, what it leaves must
+# itself be more than noise.
+crowded_p_values <- function(pairs) {
+  crowded <- pairs$left < CROWDED_SHARE * abs(pairs$estimate)
+  crowded * 2 * stats::pnorm(-pairs$left * sqrt(pairs$n))
 }
 
 # A row for each way that a pair may run, by centre and then strongest first.

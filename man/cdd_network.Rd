@@ -141,7 +141,7 @@ share. \code{prior} multiplies it. With \code{pairs}, each pair is scored alone.
 \item \code{p_value}, \code{q_value}: the test of dependence, and its Benjamini-Hochberg q-value. \code{prior}
 weights a pair as it does the likelier of its two directions.
 \item \code{q_direct}, \code{explained_by} (with \code{prune}): the q-value of a dependent pair given other genes,
-and for a pruned pair the gene that explains most of it.
+and for a pruned pair the gene that explains most of it (\code{NA} if no one gene does).
 \item \code{selected}: \code{q_value}, and with \code{prune} also \code{q_direct}, is at most \code{fdr}.
 \item \code{rho2}, \code{rho2_low}, \code{rho2_high}: the directional dependence of \code{from -> to}, with its interval.
 \code{rho2_reverse}, \code{rho2_reverse_low}, \code{rho2_reverse_high}: that of \code{to -> from}.

@@ -29,6 +29,7 @@ granger_network(
   gene_names = NULL,
   hidden = "auto",
   depth = "auto",
+  known = NULL,
   control = granger_control(),
   seed = NULL,
   threads = NULL,
@@ -117,6 +118,18 @@ count them; 0 for none. What a measured regulator drives is not taken for hidden
 account of it. \code{"auto"} takes the size factors, library sizes or total counts that the object
 records, or else the totals of raw counts over all genes of \code{x}.}
 
+\item{known}{Edges that are believed beforehand; see \link{copulanet-known}. One of:
+\itemize{
+\item a table with the columns \code{from} and \code{to}, and optionally \code{sign} (1 or -1, or \code{"+"} or \code{"-"})
+and \code{weight}. decoupleR's \code{source}, \code{target} and \code{mor} do as well;
+\item a list that names each regulator and holds its targets, such as \code{\link[=regulons]{regulons()}} gives;
+\item a named matrix with regulators in rows, whose zeros are no edges;
+\item a fit, for its selected edges.
+}
+
+Weights are relative, and give the signs too if some are negative. Targets that are not in \code{x}
+are skipped.}
+
 \item{control}{The result of \code{\link[=granger_control]{granger_control()}}.}
 
 \item{seed}{A whole number that fixes every random draw. \code{NULL} takes it from the checkpoint if
@@ -151,6 +164,8 @@ all tests and weighted by \code{prior}. It is never below \code{p_value}.
 \item \code{selected}: the verdict of \code{select}.
 \item \code{coefficient}, for \code{"aic"}, \code{"bic"} and \code{"cv"}: the summed absolute elastic-net coefficients,
 by which the paper ranks.
+\item \code{known}, with \code{known}: whether the edge was given. An activity lags behind its regulator as
+its targets do, so lags find only the targets that respond later than the known ones.
 \item \code{frequency}, with \code{granger_control(stability =)}: the share of half-samples in which the
 target's regression holds the regulator.
 }

@@ -84,9 +84,7 @@ Rcpp::List edge_strengths_cpp(const Rcpp::List& input, int threads) {
   const Eigen::ArrayXf& share = strengths.direct_share;
   return Rcpp::List::create(
       Named("values") = as_r_matrix(strengths.values),
-      Named("falling") =
-          Rcpp::RawMatrix(static_cast<int>(strengths.falling.rows()),
-                          static_cast<int>(strengths.falling.cols()), strengths.falling.data()),
+      Named("direct") = as_r_matrix(strengths.direct),
       Named("direct_share") = Rcpp::NumericVector(share.data(), share.data() + share.size()));
 }
 

@@ -118,3 +118,16 @@ test_that("a fit without directions has the same tests", {
   expect_identical(fits[[2]][columns], fits[[1]][columns])
   expect_identical(is.na(c(fits[[1]]$rho2[1], fits[[2]]$rho2[1])), c(FALSE, TRUE))
 })
+
+test_that("a pair that a crowd of regulators explains is pruned, and a direct one stays", {
+  withr::local_seed(6)
+  x <- matrix(rnorm(100 * 160), 160, dimnames = list(sprintf("g%03d", 1:160), NULL))
+  x[160, ] <- 0.5 * x[160, ] + x[1, ]
+  x <- x + rep(rnorm(100), each = 160)
+  control <- cdd_control(directions = FALSE)
+  fit <- cdd_network(x, regulators = 1:80, targets = 81:160, hidden = 0, control = control)
+  edges <- tidy(fit)
+  expect_identical(c(edges$from[1], edges$to[1]), c("g001", "g160"))
+  # Pruning by a few regulators alone leaves each of the 80 targets at least one.
+  expect_lt(nrow(edges), 8)
+})

@@ -47,16 +47,17 @@ class StrengthTable {
       ridge = ridge_correlations({regulators_, targets_, table_, own_, kRidgePenalty}, for_each_);
     update([](Index, auto) {});
     const ArrayXd marginal = column_squares(table_);
-    auto falling = (table_.array() < 0).eval();
+    MatrixXf direct = table_;
     shrink_components();
     if (ridge.size() > 0) take_stronger(std::move(ridge));
+    direct = direct.array().sign() * table_.array().abs();
     drop_signs();
     borrow_from_neighbours();
     const ArrayXf direct_share =
         column_squares(table_).binaryExpr(marginal, &ratio_or_one).min(1).cast<float>();
     add_curves(direct_share);
     weigh_regulators();
-    return {std::move(table_), std::move(falling), direct_share};
+    return {std::move(table_), std::move(direct), direct_share};
   }
 
  private:

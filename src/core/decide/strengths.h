@@ -18,8 +18,8 @@ struct RankedGenes {
 
 struct Strengths {
   Eigen::MatrixXf values;  // regulators x targets, on the scale of a correlation
-  Eigen::Array<bool, Eigen::Dynamic, Eigen::Dynamic>
-      falling;  // whether each correlation is below 0
+  // What the other genes leave of each pair's correlation, with that correlation's sign.
+  Eigen::MatrixXf direct;
   // For each target, the share of its squared correlations that the other genes leave standing.
   Eigen::ArrayXf direct_share;
 };
