@@ -16,24 +16,23 @@
 #include "parallel.h"
 
 using namespace copulanet;
-using Rcpp::_, Rcpp::as, Rcpp::List, Rcpp::NumericVector;
-
-namespace {
-
-Eigen::VectorXd vector_of(SEXP values) {
-  return Eigen::Map<const Eigen::VectorXd>(REAL(values), Rf_xlength(values));
-}
-
-}  // namespace
+using Rcpp::Named, Rcpp::as, Rcpp::List, Rcpp::NumericVector;
 
 Frame copulanet::frame_of(const List& frame) {
+  const auto vector = [&](const char* name) {
+    SEXP values = frame[name];
+    return Eigen::Map<const Eigen::VectorXd>(REAL(values), Rf_xlength(values));
+  };
+  const auto scale = vector("scale");
+  const auto step = vector("step");
+  const auto nuisance = std::make_shared<Nuisance<double>>(
+      INTEGER(frame["group"]), view_of(frame["nuisance"]), scale.data());
   return {scores_of(frame["scores"]),
           from_zero(frame["samples"]),
           as<int>(frame["lags"]),
-          vector_of(frame["scale"]),
-          vector_of(frame["step"]),
-          std::make_shared<Nuisance<double>>(INTEGER(frame["group"]), view_of(frame["nuisance"]),
-                                             REAL(frame["scale"]))};
+          scale,
+          step,
+          nuisance};
 }
 
 namespace {
@@ -77,8 +76,8 @@ int most_lags_cpp() { return kMostLags; }
 // [[Rcpp::export(rng = false)]]
 Rcpp::List solver_needs_cpp(double n_rows, double n_terms, double alpha, int threads) {
   const double terms = std::isnan(alpha) ? 2 * kScreenTerms : likely_terms(n_rows, n_terms, alpha);
-  return List::create(_["bytes"] = solver_bytes(n_rows, n_terms, terms, threads),
-                      _["terms"] = terms);
+  return List::create(Named("bytes") = solver_bytes(n_rows, n_terms, terms, threads),
+                      Named("terms") = terms);
 }
 
 // A path for each target. path_steps_cpp() and path_terms_cpp() read them.
@@ -97,11 +96,12 @@ Rcpp::List granger_paths_cpp(const Rcpp::List& input, const Rcpp::List& options,
   List paths(fitted.size());
   for (R_xlen_t k = 0; k < paths.size(); ++k) {
     const Path path = std::move(fitted[k].path);
-    paths[k] = List::create(
-        _["lambda_max"] = path.lambda_max, _["terms"] = path.terms, _["sizes"] = path.sizes,
-        _["values"] = NumericVector(path.values.begin(), path.values.end()), _["df"] = path.df,
-        _["rss"] = path.rss, _["problem"] = flag_of(path.end, false),
-        _["n_rows"] = fitted[k].n_rows);
+    paths[k] = List::create(Named("lambda_max") = path.lambda_max, Named("terms") = path.terms,
+                            Named("sizes") = path.sizes,
+                            Named("values") = NumericVector(path.values.begin(), path.values.end()),
+                            Named("df") = path.df, Named("rss") = path.rss,
+                            Named("problem") = flag_of(path.end, false),
+                            Named("n_rows") = fitted[k].n_rows);
   }
   return paths;
 }
@@ -117,11 +117,11 @@ Rcpp::List path_steps_cpp(const Rcpp::List& path, double step_ratio) {
     return column_of<NumericVector>(
         steps, [&](int s) { return information_criterion(rule, n_rows, rss[s], df[s]); });
   };
-  return List::create(_["step"] = Rcpp::seq_along(df),
-                      _["lambda"] = column_of<NumericVector>(
+  return List::create(Named("step") = Rcpp::seq_along(df),
+                      Named("lambda") = column_of<NumericVector>(
                           steps, [&](int s) { return lambda_max * std::pow(step_ratio, s); }),
-                      _["df"] = df, _["r_squared"] = 1 - rss, _["aic"] = criterion(Rule::kAic),
-                      _["bic"] = criterion(Rule::kBic));
+                      Named("df") = df, Named("r_squared") = 1 - rss,
+                      Named("aic") = criterion(Rule::kAic), Named("bic") = criterion(Rule::kBic));
 }
 
 // A row for each non-zero coefficient of a path: at every step, or with `only` above 0 at that one
@@ -143,7 +143,8 @@ Rcpp::List path_terms_cpp(const Rcpp::List& path, int n_genes, int only) {
       estimate.push_back(value[k]);
     }
   }
-  return List::create(_["from"] = from, _["lag"] = lag, _["step"] = step, _["estimate"] = estimate);
+  return List::create(Named("from") = from, Named("lag") = lag, Named("step") = step,
+                      Named("estimate") = estimate);
 }
 
 // The `edges` that the rule chooses, each target's place on its path, and the largest evidence for
@@ -160,12 +161,12 @@ Rcpp::List granger_choices_cpp(const Rcpp::List& input, int threads, SEXP progre
   }
   const Eigen::VectorXd largest = choices.lag_evidence.rowwise().maxCoeff();
   return List::create(
-      _["edges"] = List::create(_["from"] = from, _["to"] = to),
-      _["alpha"] =
+      Named("edges") = List::create(Named("from") = from, Named("to") = to),
+      Named("alpha") =
           column_of<NumericVector>(choices.regulators, [](const Choice& one) { return one.alpha; }),
-      _["step"] =
+      Named("step") =
           column_of<NumericVector>(choices.regulators, [](const Choice& one) { return one.step; }),
-      _["lag_evidence"] = NumericVector(largest.data(), largest.data() + largest.size()));
+      Named("lag_evidence") = NumericVector(largest.data(), largest.data() + largest.size()));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -186,9 +187,9 @@ Rcpp::List granger_evidence_cpp(const Rcpp::List& input, int threads, SEXP progr
   if (selection.on_paths()) table.add("coefficient", &LaggedEvidence::coefficient);
   const auto flags = column_of<Rcpp::CharacterVector>(
       network.choices, [](const Choice& one) { return flag_of(one.end, one.at_floor); });
-  return table.with(shortlist, List::create(_["tested"] = Rcpp::LogicalVector(
+  return table.with(shortlist, List::create(Named("tested") = Rcpp::LogicalVector(
                                                 network.tested.begin(), network.tested.end()),
-                                            _["flag"] = flags));
+                                            Named("flag") = flags));
 }
 
 // For each of `targets`, its regression on the matching element of `regulators`.
@@ -213,9 +214,9 @@ Rcpp::List granger_effects_cpp(const Rcpp::List& frame, const Rcpp::IntegerVecto
     std::copy_n(fit.residual.data(), fit.residual.size(), std::back_inserter(residual));
   }
   return List::create(
-      _["terms"] = List::create(_["estimate"] = estimate, _["std_error"] = std_error, _["df"] = df,
-                                _["n"] = n),
-      _["residual"] = residual);
+      Named("terms") = List::create(Named("estimate") = estimate, Named("std_error") = std_error,
+                                    Named("df") = df, Named("n") = n),
+      Named("residual") = residual);
 }
 
 // For each pair of genes: the `correlation` of their innovations, and the fields of its Lead.
@@ -244,9 +245,10 @@ Rcpp::List same_time_pairs_cpp(const Rcpp::List& frame, const Rcpp::IntegerVecto
   const auto field = [&](double Lead::*member) {
     return column_of<NumericVector>(leads, [&](const Lead& lead) { return lead.*member; });
   };
-  return List::create(_["correlation"] = correlations, _["lead"] = field(&Lead::estimate),
-                      _["by_memory"] = field(&Lead::by_memory), _["slack"] = field(&Lead::slack),
-                      _["std_error"] = field(&Lead::std_error));
+  return List::create(Named("correlation") = correlations, Named("lead") = field(&Lead::estimate),
+                      Named("by_memory") = field(&Lead::by_memory),
+                      Named("slack") = field(&Lead::slack),
+                      Named("std_error") = field(&Lead::std_error));
 }
 
 // Each gene on its own past and the nuisance: `rss`, `df` and the weighted `residuals` (rows x
@@ -266,7 +268,7 @@ Rcpp::List own_fits_cpp(const Rcpp::List& frame, int threads) {
     Eigen::Map<Eigen::ArrayXd>(out.column(gene), all_rows.n_rows()) =
         (own.frame.scale.array() > 0).select(own.residual.array(), NAN);
   });
-  return List::create(_["rss"] = rss, _["df"] = df, _["residuals"] = residuals);
+  return List::create(Named("rss") = rss, Named("df") = df, Named("residuals") = residuals);
 }
 
 // Rows x genes: every gene's responses, free of the nuisance.

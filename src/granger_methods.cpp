@@ -11,7 +11,7 @@
 #include "parallel.h"
 
 using namespace copulanet;
-using Rcpp::_, Rcpp::List, Rcpp::NumericMatrix, Rcpp::NumericVector;
+using Rcpp::Named, Rcpp::List, Rcpp::NumericMatrix, Rcpp::NumericVector;
 
 namespace {
 
@@ -60,7 +60,7 @@ Rcpp::List common_effects_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector
     std::copy_n(table.estimates.data(), estimates.rows, estimates.column(k));
     std::copy_n(table.std_errors.data(), estimates.rows, std_errors.column(k));
   });
-  return List::create(_["estimate"] = estimate, _["std_error"] = std_error);
+  return List::create(Named("estimate") = estimate, Named("std_error") = std_error);
 }
 
 // For each regression: the regulators' `coefficients`, the weighted `residual`, and `loadings`
@@ -81,9 +81,9 @@ Rcpp::List granger_loadings_cpp(const Rcpp::List& frame, const Rcpp::IntegerVect
                      loadings};
       });
   return column_of<List>(parts, [](const Parts& one) {
-    return List::create(_["coefficients"] = one.coefficients,
-                        _["residual"] = r_matrix(one.residual),
-                        _["loadings"] = r_matrix(one.loadings));
+    return List::create(Named("coefficients") = one.coefficients,
+                        Named("residual") = r_matrix(one.residual),
+                        Named("loadings") = r_matrix(one.loadings));
   });
 }
 
@@ -116,9 +116,9 @@ Rcpp::List granger_summaries_cpp(const Rcpp::List& frame, const Rcpp::IntegerVec
     return column_of<NumericVector>(fits, [&](const Summary& one) { return one.*field; });
   };
   return List::create(
-      _["coefficients"] =
+      Named("coefficients") =
           column_of<List>(fits, [](const Summary& one) { return Rcpp::wrap(one.coefficients); }),
-      _["n"] = column(&Summary::n), _["df"] = column(&Summary::df),
-      _["null_df"] = column(&Summary::null_df), _["rss"] = column(&Summary::rss),
-      _["unexplained"] = column(&Summary::unexplained), _["memory"] = r_matrix(memory));
+      Named("n") = column(&Summary::n), Named("df") = column(&Summary::df),
+      Named("null_df") = column(&Summary::null_df), Named("rss") = column(&Summary::rss),
+      Named("unexplained") = column(&Summary::unexplained), Named("memory") = r_matrix(memory));
 }

@@ -12,7 +12,7 @@
 #include "parallel.h"
 
 using namespace copulanet;
-using Rcpp::_, Rcpp::NumericMatrix, Rcpp::NumericVector;
+using Rcpp::Named, Rcpp::NumericMatrix, Rcpp::NumericVector;
 
 namespace {
 
@@ -58,11 +58,13 @@ Rcpp::List subject_tests_cpp(const Rcpp::NumericMatrix& estimates,
       return std::isnan(test.*field) ? NA_REAL : test.*field;
     });
   };
-  return Rcpp::List::create(
-      _["estimate"] = column(&TermTest::estimate), _["std_error"] = column(&TermTest::std_error),
-      _["statistic"] = column(&TermTest::statistic), _["df"] = column(&TermTest::df),
-      _["between_sd"] = column(&TermTest::between_sd), _["cochran"] = column(&TermTest::cochran),
-      _["cochran_df"] = column(&TermTest::cochran_df));
+  return Rcpp::List::create(Named("estimate") = column(&TermTest::estimate),
+                            Named("std_error") = column(&TermTest::std_error),
+                            Named("statistic") = column(&TermTest::statistic),
+                            Named("df") = column(&TermTest::df),
+                            Named("between_sd") = column(&TermTest::between_sd),
+                            Named("cochran") = column(&TermTest::cochran),
+                            Named("cochran_df") = column(&TermTest::cochran_df));
 }
 
 // `terms` is as Relabellings takes it, and its first relabelling is the subjects' own. Gives each
@@ -89,6 +91,6 @@ Rcpp::List relabelled_tests_cpp(const Rcpp::NumericMatrix& estimates,
   });
   const Eigen::ArrayXd over_all = largest.rowwise().maxCoeff();
   return Rcpp::List::create(
-      _["observed"] = observed,
-      _["largest"] = NumericVector(over_all.data(), over_all.data() + over_all.size()));
+      Named("observed") = observed,
+      Named("largest") = NumericVector(over_all.data(), over_all.data() + over_all.size()));
 }
