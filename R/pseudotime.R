@@ -1,7 +1,8 @@
 #' Turn single cells into time series along pseudotime
 #'
 #' Orders the cells of each lineage by pseudotime and averages them in bins of about equal size,
-#' giving one series a lineage for [granger_network()].
+#' giving one series a lineage for [granger_network()]. For a ranking that does not depend on the
+#' bins, give the cells themselves to [infer_network()], with their pseudotime as `time`.
 #'
 #' No cell enters two bins, since bins that shared cells would look dependent over time. A cell on
 #' several lineages is therefore given to one of them, in turn along pseudotime. Cells with the

@@ -59,7 +59,8 @@ Its attribute \code{"bins"} is a data frame with the same rows, and columns \cod
 }
 \description{
 Orders the cells of each lineage by pseudotime and averages them in bins of about equal size,
-giving one series a lineage for \code{\link[=granger_network]{granger_network()}}.
+giving one series a lineage for \code{\link[=granger_network]{granger_network()}}. For a ranking that does not depend on the
+bins, give the cells themselves to \code{\link[=infer_network]{infer_network()}}, with their pseudotime as \code{time}.
 }
 \details{
 No cell enters two bins, since bins that shared cells would look dependent over time. A cell on
