@@ -75,6 +75,8 @@
 #' * `n`, `n_effective`: the samples that have both genes, and their worth given serial correlation.
 #'
 #' A pair that was screened out has `NA` in the columns that need a fit.
+#' @references Vamvaka V, Grazian C (2022). Bayesian copula directional dependence for causal
+#'   inference on gene expression data. \doi{10.48550/arXiv.2203.05133}
 #' @seealso [cdd()] for one pair with its draws, and [cdd_pair()] for a pair of a network.
 #' @examples
 #' set.seed(1)

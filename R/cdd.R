@@ -6,6 +6,7 @@
 #'
 #' @inheritSection cdd_network Models
 #' @inheritParams cdd_network
+#' @inherit cdd_network references
 #' @param x,y Numeric vectors of one length, with at least 5 samples that have both.
 #' @param covariates,batch Vectors (or, for `covariates`, a matrix or data frame) to adjust for.
 #' @param time,series Vectors which say that the samples are not independent; see [cdd_network()].

@@ -60,6 +60,9 @@ selected_effects <- function(fit, threads = 1L) {
 
 # A selected edge that the others already hold keeps the estimate of its test.
 with_selected_effects <- function(fit, threads) {
+  if (!any(fit$edges$selected)) {
+    return(fit)
+  }
   effects <- selected_effects(fit, threads)
   effects <- effects[which(effects$lag == fit$edges$lag[effects$edge] & !is.na(effects$estimate)), ]
   effects[c("sign", "n")] <- list(edge_signs(effects$estimate), as.integer(effects$n))

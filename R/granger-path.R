@@ -12,6 +12,7 @@
 #' mean. A path ends early, and its target is flagged, if it needs more than 8,192 terms.
 #'
 #' @inheritParams granger_network
+#' @inherit granger_network references
 #' @param lags The number of lags, a whole number up to 24.
 #' @param alpha The share of the lasso penalty, from 0.001 to 1; 1 is the LASSO. Several values give
 #'   a path each.

@@ -61,6 +61,8 @@
 #'     its targets do, so lags find only the targets that respond later than the known ones.
 #'   * `frequency`, with `granger_control(stability =)`: the share of half-samples in which the
 #'     target's regression holds the regulator.
+#' @references Furqan MS, Siyal MY (2016). Elastic-net copula Granger causality for inference of
+#'   biological networks. *PLOS ONE* 11(10): e0165612. \doi{10.1371/journal.pone.0165612}
 #' @seealso [granger_path()] for the paths, [cdd_network()] for samples that are not in time order.
 #' @examples
 #' sim <- simulate_var(n_genes = 10, n_points = 200, seed = 1)

@@ -89,3 +89,7 @@ cdd(dose, response, model = "linear")
 fit <- cdd_network(data.frame(dose, response, other = rnorm(200)))
 cdd_pair(fit, "dose", "other")
 }
+\references{
+Vamvaka V, Grazian C (2022). Bayesian copula directional dependence for causal
+inference on gene expression data. \doi{10.48550/arXiv.2203.05133}
+}

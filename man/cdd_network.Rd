@@ -198,6 +198,10 @@ fit <- cdd_network(cells)
 fit
 tidy(fit, all = TRUE)[c("from", "to", "selected", "directed", "explained_by")]
 }
+\references{
+Vamvaka V, Grazian C (2022). Bayesian copula directional dependence for causal
+inference on gene expression data. \doi{10.48550/arXiv.2203.05133}
+}
 \seealso{
 \code{\link[=cdd]{cdd()}} for one pair with its draws, and \code{\link[=cdd_pair]{cdd_pair()}} for a pair of a network.
 }

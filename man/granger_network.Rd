@@ -192,6 +192,10 @@ fit <- granger_network(sim$data, time = "time", series = "series")
 fit
 evaluate_network(fit, sim$truth)
 }
+\references{
+Furqan MS, Siyal MY (2016). Elastic-net copula Granger causality for inference of
+biological networks. \emph{PLOS ONE} 11(10): e0165612. \doi{10.1371/journal.pone.0165612}
+}
 \seealso{
 \code{\link[=granger_path]{granger_path()}} for the paths, \code{\link[=cdd_network]{cdd_network()}} for samples that are not in time order.
 }

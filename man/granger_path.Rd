@@ -103,3 +103,7 @@ path <- granger_path(sim$data, time = "time", series = "series")
 path
 tidy(path, targets = "x")
 }
+\references{
+Furqan MS, Siyal MY (2016). Elastic-net copula Granger causality for inference of
+biological networks. \emph{PLOS ONE} 11(10): e0165612. \doi{10.1371/journal.pone.0165612}
+}
