@@ -139,5 +139,5 @@ factor_slack <- function(model, kept, counted, whitened) {
   loadings <- take_columns(model$loadings, kept)
   unknown <- rowSums((loadings %*% factor_uncertainty(model)[kept, kept, drop = FALSE]) * loadings)
   error <- sqrt(DOUBT_SHARE * unknown / model$noise)
-  cbind(closure = counted * error, doubt = if (whitened) rowSums(loadings^2) else error)
+  cbind(closure = counted * error, doubt = if (whitened) sqrt(rowSums(loadings^2)) else error)
 }
