@@ -163,3 +163,9 @@ test_that("lags = \"auto\" is not led by false edges, and says when it reached i
   expect_identical(fit$settings$lags, 3L)
   expect_false(any(grepl("cap", fit$notes)))
 })
+
+test_that("parents that a filter lets in by chance do not sharpen the other tests", {
+  case <- series_case(list(observe = band_pass(2.5)), 50, 156, own = 0)
+  p <- unlist(lapply(1:3, function(seed) fit_case(case, seed, hidden = 0)$fit$edges$p_value))
+  expect_lt(mean(p < 0.001), 0.002)
+})

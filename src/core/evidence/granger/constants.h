@@ -32,6 +32,9 @@ constexpr int kMostRounds = 8;
 // parents, while a needless term costs only a little power.
 constexpr double kPenaltyAboveBic = 3;
 
+// The penalty grows with a residual's memory only beyond this many times what chance gives it.
+constexpr double kChanceMemoryMargin = 2;
+
 // A term that enters only once a parent is gone stands in for it. If it does so this clearly, the
 // two cannot be told apart; weaker stand-ins would only blunt the test.
 constexpr double kStandInPenalty = 12;

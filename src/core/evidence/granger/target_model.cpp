@@ -26,6 +26,16 @@ double bic_penalty(const OwnModel& own) {
   return std::log(static_cast<double>(own.frame.n_used()));
 }
 
+// Serial correlation in what the own past leaves, as after a filter, multiplies the evidence that
+// chance gives a term. Parents that came in by chance would then sharpen every other test.
+double serial_penalty_factor(const SerialOrder<double>& order, const OwnModel& own) {
+  const Eigen::VectorXd residual = own.residual.normalized();
+  const ShortMemory memory = order.short_memory(residual.data());
+  const double chance = order.short_weights().sum() / static_cast<double>(own.frame.n_used());
+  const double factor = bartlett_factor(memory, order.short_weights() * memory);
+  return std::max(1.0, factor - kChanceMemoryMargin * chance);
+}
+
 void add_areas(const Path& path, int n_regulators, std::map<int, double>& areas) {
   const float* value = path.values.data();
   std::vector<double> sums(path.terms.size());
@@ -77,6 +87,7 @@ TargetModels::TargetModels(const Problem& problem, const Selection& selection,
     : problem_(problem),
       selection_(selection),
       threads_(threads),
+      order_(problem.frame.serial_order()),
       design_(problem.frame.design(first_numbers(problem.n_regulators), threads.quiet)) {
   // Each step of a screening path costs a product with all of X unless the Gram matrix is there.
   const double df = std::sqrt(static_cast<double>(design_.n_terms()));
@@ -132,7 +143,8 @@ TargetModel TargetModels::pairwise(const OwnModel& own) const {
 TargetModel TargetModels::conditional(OwnModel own, const Target& target,
                                       std::vector<int> pool) const {
   const Eigen::VectorXd penalties =
-      search_penalties(problem_, target).cwiseMax(bic_penalty(own) + kPenaltyAboveBic);
+      search_penalties(problem_, target).cwiseMax(bic_penalty(own) + kPenaltyAboveBic) *
+      serial_penalty_factor(order_, own);
   for (int round = 1;; ++round) {
     Refit refit(own, pool, penalties);
     const std::vector<int> missing = rows_missing_parents(own.frame, refit.parents());

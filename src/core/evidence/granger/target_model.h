@@ -49,6 +49,7 @@ class TargetModels {
   const Problem& problem_;
   const Selection& selection_;
   const Threads& threads_;
+  SerialOrder<double> order_;
   Design design_;
 };
 
