@@ -68,15 +68,18 @@ own_fits <- function(frame, threads) {
 }
 
 # Rows x probes, of length 1 or 0: what the nuisance and a gene's own past leave of it.
-own_residuals <- function(frame, threads) unit_columns(own_fits(frame, threads)$residuals)
+own_residuals <- function(frame, threads) {
+  frame$own$residuals <- frame$own$residuals %||% unit_columns(own_fits(frame, threads)$residuals)
+  frame$own$residuals
+}
 
 probe_scores <- function(frame) zero_missing(dense_scores(frame$scores, frame$probes))
 
-zero_missing <- function(x) replace(x, !is.finite(x), 0)
+zero_missing <- function(x) if (is.finite(sum(x))) x else replace(x, !is.finite(x), 0)
 
 unit_columns <- function(x) {
   x <- zero_missing(x)
-  zero_missing(x / rep(sqrt(colSums(x^2)), each = nrow(x)))
+  x * rep.int(zero_missing(1 / sqrt(colSums(x * x))), rep.int(nrow(x), ncol(x)))
 }
 
 # The columns of `x`, one row a row of the frame, less what the frame adjusts for.
@@ -90,6 +93,7 @@ free_of_nuisance <- function(x, frame) {
 
 # Bartlett's factor for two usual columns of `residuals`, which have length 1.
 serial_inflation <- function(residuals, frame) {
+  residuals <- take_columns(residuals, evenly_spaced(ncol(residuals), RESIDUAL_PROBES))
   memory <- vapply(seq_len(RESIDUAL_LAGS), function(lag) {
     rows <- which(diff(frame$samples, lag) == lag)
     sum(residuals[rows, ] * residuals[rows + lag, ]) / ncol(residuals)

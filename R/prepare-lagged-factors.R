@@ -26,9 +26,11 @@ unmeasured_factors <- function(frame, regulators, hidden, threads) {
     found <- residual_factors(frame, hidden, threads)
     if (ncol(found$weights) == 0 || round == LEADER_ROUNDS) break
     leaders <- factor_leaders(frame, regulators, found, threads)
-    if (length(leaders$share) == 0) break
+    # Weak leaders can together make up a factor, and are set aside once.
+    strong <- leaders$share > LEADER_SHARE
+    if (length(strong) == 0 || (!any(strong) && round > 0)) break
     frame <- add_nuisance(frame, leaders$columns)
-    hubs <- cbind(hubs, take_columns(leaders$columns, leaders$share > LEADER_SHARE))
+    hubs <- cbind(hubs, take_columns(leaders$columns, strong))
   }
   c(found, list(hubs = hubs))
 }
@@ -40,27 +42,56 @@ residual_factors <- function(frame, hidden, threads) {
     MOST_LAGGED_FACTORS, ceiling(ncol(residuals) / GENES_PER_LAGGED_FACTOR),
     most_factors(ncol(residuals), df / (frame$lags + 1))
   )
-  weights <- matrix(0, ncol(residuals), 0)
-  if (is.numeric(hidden) || most >= 1) {
-    everyone <- rep(TRUE, ncol(residuals))
-    model <- probe_factors(residuals, 0, everyone, FACTOR_ROW_SHARE * df, hidden, threads)
-    kept <- setdiff(order(-colSums(model$loadings^2)), which(model$local))
-    if (!is.numeric(hidden) && length(kept) > 0) {
-      broad <- is_broad(take_columns(model$loadings, kept), residuals, threads)
-      known <- regulon_factors(take_columns(model$loadings, kept), frame$regulons, frame$probes)
-      kept <- utils::head(kept[broad & !known], most)
-    }
-    if (length(kept) > 0) weights <- take_columns(factor_weights(model), kept)
+  weights <- if (is.numeric(hidden)) {
+    factor_weights(fit_factors(residual_correlations(residuals, threads), df, hidden))
+  } else {
+    counted_factor_weights(residuals, frame, FACTOR_ROW_SHARE * df, most, threads)
   }
   spread <- sqrt(own_fits(frame, threads)$rss)
   list(weights = weights, values = probe_scores(frame) %*% zero_missing(weights / spread))
 }
 
+residual_correlations <- function(residuals, threads) {
+  correlations <- crossprod_cpp(residuals, residuals, threads)
+  diag(correlations) <- 1
+  correlations
+}
+
+# The weights of at most `most` factors. Where there are none, or many among many genes, principal
+# components serve as well as a factor analysis, at a tenth of its cost.
+counted_factor_weights <- function(residuals, frame, df, most, threads) {
+  p <- ncol(residuals)
+  correlations <- residual_correlations(residuals, threads)
+  is_hidden <- function(loadings) {
+    is_broad(loadings, correlations, residuals) &
+      !regulon_factors(loadings, frame$regulons, frame$probes)
+  }
+  space <- starting_space(p, most + SPARE_VECTORS)
+  for (step in seq_len(POWER_STEPS)) space <- power_step(correlations, rep(1, p), space)
+  count <- sum(space$values > noise_edge(p, df))
+  if (min(count, most) == 0) {
+    return(matrix(0, p, 0))
+  }
+  if (count >= min(most, MANY_FACTORS) && p > MOST_LOCAL_GENES) {
+    noise <- 1 - sum(space$values[seq_len(count)]) / p
+    count <- min(most, sum(space$values > noise * noise_edge(p, df)))
+    weights <- take_columns(space$vectors, seq_len(count))
+    return(take_columns(weights, is_hidden(weights)))
+  }
+  model <- probe_factors(residuals, 0, rep(TRUE, p), df, "auto", threads)
+  local <- model$local %in% TRUE
+  if (all(local)) {
+    return(matrix(0, p, 0))
+  }
+  kept <- which(!local & is_hidden(model$loadings))
+  kept <- kept[order(-colSums(model$loadings^2)[kept])]
+  take_columns(factor_weights(model), utils::head(kept, most))
+}
+
 # Whether each factor is more than a bad sample, which the rows' weights cover, or a mixture of
 # pairs of genes, which the check of same-time correlation does. Adjusting for a pair would leave
 # its two genes mirror images.
-is_broad <- function(loadings, residuals, threads) {
-  correlations <- crossprod_cpp(residuals, residuals, threads)
+is_broad <- function(loadings, correlations, residuals) {
   diag(correlations) <- 0
   carried <- function(correlations) colSums(loadings * (correlations %*% loadings))
   pairs <- cbind(seq_len(nrow(loadings)), max.col(abs(correlations), "first"))
@@ -76,21 +107,27 @@ factor_leaders <- function(frame, regulators, found, threads) {
   frame <- add_nuisance(frame, lagged(found$values, frame, seq_len(frame$lags)))
   factors <- free_of_nuisance(factors, frame)
   columns <- likely_leaders(frame, regulators, unit_columns(factors), threads)
-  left <- free_of_nuisance(columns, frame)
+  both <- unit_columns(cbind(free_of_nuisance(columns, frame), factors))
   level <- LEADER_LEVEL / (length(regulators) * frame$lags * ncol(factors))
+  gram <- crossprod_cpp(both, both, threads)
+  leaders <- forward_leaders(gram, ncol(columns), n_free(frame), level)
+  list(columns = take_columns(columns, leaders$chosen), share = leaders$share)
+}
+
+# Forward selection on a correlation matrix: its first `n` variables against all the others.
+forward_leaders <- function(gram, n, df, level) {
   chosen <- share <- NULL
-  while ((df <- n_free(frame) - length(chosen) - 1) > 1 && length(chosen) < ncol(columns)) {
-    shares <- crossprod(unit_columns(left), unit_columns(factors))^2
+  while ((df <- df - 1) > 1) {
+    left <- diag(gram)
+    left[left < ALIASED_TERM^2] <- Inf
+    shares <- (gram^2 / tcrossprod(left))[seq_len(n), -seq_len(n)]
     if (stats::pbeta(max(shares), 1 / 2, df / 2, lower.tail = FALSE) > level) break
-    best <- arrayInd(which.max(shares), dim(shares))[1]
+    best <- (which.max(shares) - 1) %% n + 1
     chosen <- c(chosen, best)
     share <- c(share, max(shares))
-    unit <- unit_columns(take_columns(left, best))
-    factors <- factors - unit %*% crossprod(unit, factors)
-    left <- left - unit %*% crossprod(unit, left)
-    left[, chosen] <- 0
+    gram <- gram - tcrossprod(gram[, best]) / left[best]
   }
-  list(columns = take_columns(columns, chosen), share = share)
+  list(chosen = chosen, share = share)
 }
 
 # The few lags of regulators that correlate most with one of `factors`.
@@ -99,7 +136,8 @@ likely_leaders <- function(frame, regulators, factors, threads) {
   strengths <- do.call(rbind, by_gene_blocks(frame_genes(frame, regulators), function(block) {
     do.call(cbind, lapply(lags, function(lag) {
       block$samples <- block$samples - lag
-      shares <- crossprod_cpp(unit_columns(responses_cpp(block)), factors, threads)^2
+      columns <- responses_cpp(block)
+      shares <- zero_missing(crossprod_cpp(columns, factors, threads)^2 / colSums(columns^2))
       shares[cbind(seq_len(nrow(shares)), max.col(shares, "first"))]
     }))
   }))

@@ -3,8 +3,9 @@
 # What genes share is looked for in this many of them.
 SERIES_PROBES <- 300
 
-# Serial correlation in the residuals counts over this many lags. A longer window would take a
-# shared cycle for the genes' own memory.
+# Serial correlation in the residuals is measured in this many genes, over this many lags. A longer
+# window would take a shared cycle for the genes' own memory.
+RESIDUAL_PROBES <- 20
 RESIDUAL_LAGS <- 4
 
 # ---- Conditions
@@ -36,6 +37,9 @@ CYCLE_ZOOM <- 4
 # regulators hard to tell apart, and more than the limit would make every regression slow.
 GENES_PER_LAGGED_FACTOR <- 5
 MOST_LAGGED_FACTORS <- 10
+
+# From this many factors on, a factor analysis takes longer than the fit.
+MANY_FACTORS <- 4
 
 # Factors are counted as if there were only this share of the rows. The edges of a network raise its
 # eigenvalues a little, and a factor is plain long before it can fake an edge.
