@@ -81,6 +81,26 @@ shuffled <- function(read, move, ..., part = identity) {
     list(fit = "granger_network", args = list(data, "time", "series", ...))
   })
 }
+
+# One scan whose `n` regions each come from a subject of their own. With `mix` they are then mixed,
+# so as to correlate as in a real scan, but only at the same time.
+patched_scan <- function(read, n, mix, ...) {
+  delayedAssign("scans", local({
+    data <- read()
+    split(data[-(1:2)], data$series)
+  }))
+  structure(share = 0.5, function() {
+    regions <- sample(names(scans[[1]]), n)
+    subjects <- sample(scans, n)
+    x <- scale(mapply(function(region, scan) scan[[region]], regions, subjects))
+    if (mix) x <- x %*% correlation_root(subjects[[1]][regions])
+    list(fit = "granger_network", args = list(as.data.frame(x), ...))
+  })
+}
+correlation_root <- function(x) {
+  axes <- eigen(stats::cor(x), symmetric = TRUE)
+  axes$vectors %*% (t(axes$vectors) * sqrt(pmax(axes$values, 0)))
+}
 dealt <- function(gene, series) {
   unlist(sample(split(gene, series)), use.names = FALSE)
 }
@@ -123,7 +143,6 @@ a549 <- reader("a549", "dexamethasone.csv.gz", "time_h", "replicate")
 adhd <- reader("adhd", "timeseries.csv.gz", "volume", "subject")
 dream4 <- reader("dream4", "insilico_size100_1_timeseries.tsv", "Time")
 netsim <- reader("netsim", "timeseries.csv.gz", "t", "subject")
-one_scan <- function(data) some_genes(16)(some_series(1)(data))
 
 real <- list(
   "T cells, 34 replicates dealt" = shuffled(t_cells("tcell.34"), dealt),
@@ -135,12 +154,13 @@ real <- list(
   "B. subtilis, 100 genes turned" =
     shuffled(arrays_in_series("bsubtilis"), turned, part = some_genes(100)),
   "ADHD, 5 subjects dealt" = shuffled(adhd, dealt, batch = "series", part = some_series(5)),
-  "ADHD, one scan turned" = shuffled(adhd, turned, part = some_series(1)),
-  "ADHD, 16 regions turned, lags auto" = shuffled(adhd, turned, lags = "auto", part = one_scan),
+  "ADHD, 60 regions of 60 subjects" = patched_scan(adhd, 60, FALSE),
+  "ADHD, the same mixed" = patched_scan(adhd, 60, TRUE),
+  "ADHD, 16 regions mixed, lags auto" = patched_scan(adhd, 16, TRUE, lags = "auto"),
   "NetSim, 10 subjects dealt" = shuffled(netsim, dealt, batch = "series", part = some_series(10)),
   "feedback, dealt" = shuffled(reader("feedback", "Network5_amp.csv.gz", NULL, "session"), dealt),
-  "resting fMRI, turned" = shuffled(reader("fmri", "nyu_AAL90.csv"), turned),
-  "block fMRI, turned" = shuffled(reader("fmri", "astsa_fmri1.csv", "time"), turned)
+  "resting fMRI, 8 regions turned" =
+    shuffled(reader("fmri", "nyu_AAL90.csv"), turned, part = some_genes(8))
 )
 
 cases <- c(simulated, stats::setNames(real, paste("real:", names(real))))

@@ -122,29 +122,16 @@ if (wanted("simulated")) {
   )
 }
 
-edge_keys <- function(edges) paste(edges$from, edges$to)
-
-# Edges selected in one half of the replicates, against their p-value and sign in the other half.
-split_halves <- function(data, seed) {
-  first <- withr::with_seed(seed, data$series %in% sample(unique(data$series), 22))
-  halves <- lapply(split(data, first), function(half) fit(half, "time", "series")$edges)
-  colSums(do.call(
-    rbind,
-    lapply(1:2, function(k) {
-      found <- halves[[k]][halves[[k]]$selected, ]
-      other <- halves[[3 - k]]
-      again <- other[match(edge_keys(found), edge_keys(other)), ]
-      n <- nrow(found)
-      c(
-        edges = n,
-        selected_again = sum(again$selected),
-        by_chance = n * mean(other$selected),
-        confirmed = sum(again$p_value < 0.05 & again$sign == found$sign),
-        confirmed_by_chance = n * mean(other$p_value < 0.05) / 2
-      )
-    })
-  )) /
-    2
+# The edges selected in one experiment, against their p-value and sign in the other.
+recurrence <- function(found, other) {
+  again <- merge(found[found$selected, ], other, by = c("from", "to"))
+  data.frame(
+    edges = nrow(again),
+    selected_again = sum(again$selected.y),
+    by_chance = nrow(again) * mean(other$selected),
+    confirmed = sum(again$p_value.y < 0.05 & again$sign.x == again$sign.y),
+    confirmed_by_chance = nrow(again) * mean(other$p_value < 0.05) / 2
+  )
 }
 
 if (wanted("real")) {
@@ -156,10 +143,10 @@ if (wanted("real")) {
     data.frame(time, series = offset + sequence(design$repeats), scale(unclass(x)))
   }
   tcell <- rbind(as_table(tcell.10, 0), as_table(tcell.34, 10))
-  halves <- vapply(1:20, function(seed) split_halves(tcell, seed), double(5))
+  both <- lapply(list(tcell.34, tcell.10), function(x) tidy(fit(x), all = TRUE))
   print_table(
-    "T cells: mean over 20 splits into halves of 22 replicates",
-    as.data.frame(t(rowMeans(halves)))
+    "T cells: the edges of one experiment in the other",
+    cbind(found_in = c("tcell.34", "tcell.10"), do.call(rbind, Map(recurrence, both, rev(both))))
   )
 
   hela <- read.csv(data_file("hela", "exp3_19genes.csv"))
@@ -170,7 +157,10 @@ if (wanted("real")) {
       data,
       default = count(...),
       `1 lag` = count(..., lags = 1),
-      `no trend` = count(..., trend = "none"),
+      `no safeguards` = count(
+        ...,
+        trend = "none", hidden = 0, control = granger_control(levels = FALSE, same_time = FALSE)
+      ),
       `each pair alone` = count(..., conditional = FALSE),
       check.names = FALSE
     )
