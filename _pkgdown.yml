@@ -26,6 +26,11 @@ reference:
       - cdd_control
       - cdd
       - cdd-methods
+  - title: Known edges and regulator activity
+    contents:
+      - copulanet-known
+      - regulator_activity
+      - regulator_specificity
   - title: Input and execution
     contents:
       - copulanet-input

@@ -53,8 +53,8 @@ null_makers <- function() {
 if (wanted("null")) {
   set.seed(2)
   makers <- null_makers()
-  print_table("A made-up network: share of 100 runs with an edge", Map(function(make, data) {
-    any_edge <- replicate(100, {
+  print_table("A made-up network: share of 50 runs with an edge", Map(function(make, data) {
+    any_edge <- replicate(50, {
       x <- t(make())
       known <- made_up_network(rownames(x), c(1, 2, 2, 3, 5, 10, 20, 40))
       fits <- list(
@@ -75,8 +75,8 @@ if (wanted("hubs")) {
     "independent" = function() shuffled(ecoli[sample(524, 100), sample(1146, 220)]),
     "E. coli" = function() ecoli[sample(524, 100), sample(1146, 220)]
   )
-  print_table("Hubs among 20 regulators of 200 targets, 100 runs", Map(function(make, targets) {
-    runs <- replicate(100, {
+  print_table("Hubs among 20 regulators of 200 targets, 50 runs", Map(function(make, targets) {
+    runs <- replicate(50, {
       x <- make()
       x[, 1:20] <- shuffled(x[, 1:20])
       fit <- function(x) quiet_network(t(x), regulators = 1:20, targets = 21:220)

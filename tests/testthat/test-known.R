@@ -9,7 +9,7 @@ edge_names <- function(edges) paste(edges$from, edges$to)
 test_that("known targets find the others, and false known edges get no support", {
   planted <- planted_regulons()
   known <- rbind(planted$known, data.frame(from = "A", to = c("g090", "g091")))
-  fit <- known_fit(planted$x, known, hidden = 0)
+  fit <- known_fit(planted$x, known)
   edges <- tidy(fit)
   expect_identical(fit$regulators, c("A", "B"))
   expect_identical(fit$genes, c(rownames(planted$x), "A", "B"))
