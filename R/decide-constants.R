@@ -58,3 +58,8 @@ SAMPLES_PER_WAVE <- 4
 MOST_PERTURBATION_SHARE <- 0.8
 HALF_SIGNAL <- 0.25
 UNSEEN_EFFECTS <- 0.1
+
+# An effect is present at this error rate. Present effects share this much of the error rate of the
+# tests between them, and all effects share the rest: at worst, a p-value counts four times.
+PRESENT_BELOW <- 0.05
+PRESENT_SHARE <- 0.75

@@ -9,7 +9,7 @@
 #' * **Whiteness**: what the model leaves should not be predictable from its own past. It fails if a
 #'   target has a residual autocorrelation beyond 0.2 in size, and a Ljung-Box test over 10 lags
 #'   that is significant at 0.01 after allowing for every target. Try more `lags`. Filtered series
-#'   fail at any order.
+#'   may fail at any order.
 #' * **Stability**: a disturbance should fade. The value is the share of it that is left after each
 #'   step in the long run (the spectral radius). It fails if more than 1% would outlast the data.
 #'   Remove trends, or take differences.

@@ -19,7 +19,7 @@ fit_granger <- function(data, candidates, settings, execution) {
   fit <- new_network(
     "granger_network", edges, data, settings, execution$seed, count_tests(tested)$n,
     model = list(
-      frame = frame[names(frame) != "declared"], prior = candidates$prior, lag_table = lag_table,
+      frame = frame, prior = candidates$prior, lag_table = lag_table,
       data = if (settings$uneven != "spline") data[c("values", LABEL_FIELDS)]
     ),
     notes = c(

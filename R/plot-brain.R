@@ -17,13 +17,15 @@ plot_brain <- function(fit, n = 30, focus = NULL, coordinates = NULL,
     asymmetry_marks(layers$edges[!layers$edges$arrow, ], size = 0.6) +
     region_labels(layers$nodes) +
     scale_edge_kinds(sign_levels(fit)) +
-    ggplot2::scale_linewidth(strength$name, range = c(0.25, 1.1)) +
+    ggplot2::scale_linewidth(strength$name, range = c(0.25, 1.1), labels = short_number) +
     ggplot2::coord_equal(clip = "off") +
     ggplot2::labs(subtitle = attr(edges, "subtitle")) +
     theme_brain()
   caption <- c(map$labels$caption, region_key(nodes))
   map + ggplot2::labs(caption = if (length(caption) > 0) paste(caption, collapse = "\n"))
 }
+
+short_number <- function(x) format(x, digits = 2)
 
 # The size of the effect where the engine has one, and otherwise the score.
 edge_strength <- function(edges) {

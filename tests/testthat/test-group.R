@@ -222,3 +222,18 @@ test_that("many subjects do not turn a noisy same-time link into lagged edges", 
   unguarded <- fit_subjects(study, control = granger_control(same_time = FALSE))
   expect_true(all(c("G1 G2", "G2 G1") %in% edge_names(group_network(unguarded, fdr = 0.01))))
 })
+
+test_that("the subjects' estimates do not depend on what each fit found to adjust for", {
+  withr::local_seed(13)
+  study <- study_of(4, function(subject) {
+    independent_series(150, 12) + (subject > 2) * independent_series(150, 1, 0.8)[[1]]
+  })
+  fits <- fit_subjects(study)
+  expect_match(toString(fits$s04$notes), "hidden factor")
+  unweighted <- function(fit) {
+    fit$model$frame$scale[] <- 1
+    fit
+  }
+  estimate <- function(fits) edge_row(group_network(lapply(fits, unweighted)), "G1", "G2")$estimate
+  expect_equal(estimate(fits), estimate(fit_subjects(study, hidden = 0)))
+})
