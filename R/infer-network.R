@@ -37,6 +37,10 @@
 #'   through time. One or more column names, or a vector.
 #' @param regulators,targets Character vectors of the genes that edges may start from and end at.
 #'   `NULL` means all genes.
+#' @param lags The number of past samples that can act, as in [granger_network()]. `NULL` takes 2,
+#'   or 1 if the series are too short for that.
+#' @param replicates `"average"` makes one sample of those that share a series and a time, as suits
+#'   technical replicates. With `NULL`, each is a sample of its own.
 #' @inherit combine_networks return
 #' @examples
 #' sim <- simulate_expression(n_genes = 15, n_points = 21, n_series = 10, seed = 1)
@@ -47,14 +51,16 @@
 infer_network <- function(x, time = NULL, series = NULL, ..., perturbed = NULL, untreated = NULL,
                           known = NULL, guide = NULL, overexpressed = NULL, regulators = NULL,
                           targets = NULL, covariates = NULL, batch = NULL, depth = "auto",
-                          hidden = "auto", prior = NULL, fdr = 0.05, by = NULL, assay = NULL,
-                          features = NULL, ignore = NULL, gene_names = NULL, seed = NULL,
-                          threads = NULL,
+                          hidden = "auto", prior = NULL, lags = NULL, replicates = NULL, fdr = 0.05,
+                          by = NULL, assay = NULL, features = NULL, ignore = NULL,
+                          gene_names = NULL, seed = NULL, threads = NULL,
                           BPPARAM = NULL, checkpoint = NULL) { # nolint: object_name_linter.
   check_no_dots(...)
   call <- current_env()
   settings <- perturbation_settings("auto", fdr, NULL, overexpressed)
   settings[c("hidden", "season")] <- list(check_hidden(hidden), if (is_seasonal(x, time)) 1)
+  settings$lags <- if (!is.null(lags)) check_lags(lags)
+  settings$replicates <- if (!is.null(replicates)) check_choice(replicates, "average")
   execution <- new_execution(seed, threads, BPPARAM, checkpoint, call)
   check_needs_perturbed(perturbed, rlang::dots_list(untreated, guide, overexpressed, .named = TRUE))
   data <- as_network_data(
@@ -90,13 +96,14 @@ check_needs_perturbed <- function(perturbed, arguments, call = caller_env()) {
 
 fit_sources <- function(data, settings, checkpoint, call) {
   data <- with_ties_shuffled(data)
+  if (!is.null(settings$replicates)) data <- with_ties_averaged(data)
   perturbations <- if (!is.null(data$perturbed)) {
     read_perturbations(data$perturbed, settings$untreated, data$genes, call)
   }
   plans <- list(
     perturbation = plan_perturbation(data, perturbations),
     lagged = plan_lagged(data, perturbations, call),
-    same_time = plan_same_time(data, perturbations)
+    same_time = plan_same_time(with_season(data, settings$season), perturbations)
   )
   plans <- Map(function(plan, engine, name) {
     directory <- if (!is.null(checkpoint)) file.path(checkpoint, rlang::hash(data), name)
@@ -121,7 +128,8 @@ source_engines <- function(settings) {
     },
     lagged = function(plan, ...) {
       control <- granger_control(season = settings$season)
-      granger_network(plan$data, lags = plan$lags, hidden = settings$hidden, control = control, ...)
+      lags <- settings$lags %||% plan$lags
+      granger_network(plan$data, lags = lags, hidden = settings$hidden, control = control, ...)
     },
     same_time = function(plan, ...) {
       control <- cdd_control(directions = FALSE)

@@ -38,6 +38,23 @@ with_ties_shuffled <- function(data) {
   take_samples(data, order(series_labels(data), data$time, key))
 }
 
+with_ties_averaged <- function(data) {
+  alone <- ifelse(is_timed(data) & !is.null(data$time), 0L, seq_len(nrow(data$values)))
+  labels <- Filter(Negate(is.null), data[c("series", "time", "batch", "perturbed")])
+  average_samples(data, as.integer(vctrs::vec_group_id(list2DF(c(labels, list(alone = alone))))))
+}
+
+# Genes that follow the seasons go together for that reason alone.
+with_season <- function(data, period) {
+  if (!is.null(period) && diff(range(data$time)) > period) {
+    angles <- outer(2 * pi * data$time / period, seq_len(SAME_TIME_HARMONICS))
+    waves <- round(cbind(sin(angles), cos(angles)), STEP_DIGITS)
+    colnames(waves) <- paste0("season", seq_len(ncol(waves)))
+    data$covariates <- cbind(data$covariates, waves)
+  }
+  data
+}
+
 plan_same_time <- function(data, perturbations) {
   n_given <- nrow(data$values)
   if (!is.null(perturbations)) data <- within_perturbations(data, perturbations)

@@ -46,7 +46,7 @@ edge_view.cdd_network <- function(fit, from, to) {
   adjusted <- adjusted_scores(samples, genes, 1L) * sqrt(nrow(measured))
   list(
     measured = measured, adjusted = replace(adjusted, is.na(measured), NA),
-    labels = samples$labels, axis = paste(stand_in_words(from, column), "at the same time")
+    labels = samples$labels, axis = paste(stand_in_words(fit, from), "at the same time")
   )
 }
 
@@ -67,7 +67,7 @@ edge_view.granger_network <- function(fit, from, to) {
     measured = cbind(values[partial$row - found$lag, 1], values[partial$row, 2]),
     adjusted = cbind(partial$earlier, partial$value),
     labels = lapply(data[LABEL_FIELDS], take_rows, partial$row),
-    axis = paste(stand_in_words(from, column), counted(found$lag, "step"), "earlier")
+    axis = paste(stand_in_words(fit, from), counted(found$lag, "step"), "earlier")
   )
 }
 
@@ -95,7 +95,9 @@ edge_view.perturbation_network <- function(fit, from, to) {
   )
 }
 
-stand_in_words <- function(from, column) if (column == from) "regulator" else "regulator's activity"
+stand_in_words <- function(fit, from) {
+  if (any(fit$edges[["known"]] & fit$edges$from == from)) "regulator's activity" else "regulator"
+}
 
 # Each way to group the samples of a view, the likeliest to be a condition first.
 groupings <- function(view) {

@@ -58,3 +58,6 @@ WORKING_GUIDE_SHARE <- 1 / 3
 # of LEAST_ALIKE samples.
 LEAST_STEPS <- 12
 LEAST_ALIKE <- 3
+
+# Same-time tests are adjusted for this many harmonics of a season. Their splines do the rest.
+SAME_TIME_HARMONICS <- 2

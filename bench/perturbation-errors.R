@@ -79,7 +79,7 @@ run <- function(case, planted, seed) {
   power <- sum(true) / sum(result$truth)
   c(any = nrow(edges) > 0, fdr = sum(!true) / max(1, length(true)), power = power)
 }
-runs <- as.integer(Sys.getenv("RUNS", 100))
+runs <- as.integer(Sys.getenv("RUNS", 40))
 
 if (wanted("simulated")) {
   print_table("Simulated experiments", Map(function(case, name) {

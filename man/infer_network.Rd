@@ -21,6 +21,8 @@ infer_network(
   depth = "auto",
   hidden = "auto",
   prior = NULL,
+  lags = NULL,
+  replicates = NULL,
   fdr = 0.05,
   by = NULL,
   assay = NULL,
@@ -90,6 +92,12 @@ direct edges account for. \code{0} turns this off.}
 \item{prior}{Weights of at least 0 for edges: a named matrix with regulators in rows, or a data
 frame with columns \code{from}, \code{to} and \code{weight}. Edges that are not listed weigh 1, so a weight
 below 1 counts against an edge, and 0 forbids it.}
+
+\item{lags}{The number of past samples that can act, as in \code{\link[=granger_network]{granger_network()}}. \code{NULL} takes 2,
+or 1 if the series are too short for that.}
+
+\item{replicates}{\code{"average"} makes one sample of those that share a series and a time, as suits
+technical replicates. With \code{NULL}, each is a sample of its own.}
 
 \item{fdr}{The false discovery rate, a number between 0 and 1.}
 

@@ -57,7 +57,17 @@ test_that("the order of destroyed replicates changes nothing", {
   fit <- infer_network(x, "time", "group", seed = 1)
   expect_named(fit$sources, c("lagged", "same_time"))
   expect_identical(infer_network(x[sample(48), ], "time", "group", seed = 1)$edges, fit$edges)
+  expect_equal(infer_network(x, "time", "group", lags = 1)$sources$lagged$settings$lags, 1)
   expect_named(infer_network(x[x$group == "a", -2], "time")$sources, "same_time")
+  averaged <- infer_network(x, "time", "group", replicates = "average")
+  expect_equal(averaged$sources$same_time$n_samples, 16)
+  expect_equal(averaged$sources$lagged$edges$p_value, fit$sources$lagged$edges$p_value)
+})
+
+test_that("a season that genes share makes no same-time edge", {
+  withr::local_seed(11)
+  x <- ts(knock_outs(1:240, 4)[-1] + sin(outer(2 * pi * 1:240 / 12, 1:4, "+")), frequency = 12)
+  expect_equal(nrow(tidy(infer_network(x, hidden = 0))), 0)
 })
 
 test_that("a perturbed series is one replicate, however long it is", {
@@ -115,4 +125,17 @@ test_that("groups and checkpoints work, and bad joins are refused", {
   refused(combine_networks(fits$a, upper), "same genes")
   refused(infer_network(x[1:3, 2:7]), "too few samples")
   refused(infer_network(x[2:7], untreated = "ctrl"), "perturbed")
+})
+
+test_that("known targets stand for a regulator that was not measured, in every source", {
+  withr::local_seed(10)
+  x <- cbind(time = 1:120, knock_outs(rep(NA, 120), 30))
+  x[3:10] <- x[3:10] + rnorm(120)
+  steady <- shifted(knock_outs(rep(c("g9", NA), each = 20), 30), "g9", "g10", 3)
+  x <- rbind(x, cbind(time = NA, steady))
+  known <- list(tf = paste0("g", 1:7))
+  fit <- infer_network(x, "time", perturbed = "knocked", known = known, fdr = 0.01)
+  expect_equal(selected_pairs(fit), c("g9 g10", paste0("tf g", 1:8)))
+  expect_equal(sum(tidy(fit)$known, na.rm = TRUE), 7)
+  expect_match(levels(plot(fit, "edge", "tf", "g8")$data$panel), "activity")
 })
