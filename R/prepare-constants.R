@@ -105,6 +105,13 @@ LEAST_HUB_SIGNAL <- 1
 STRICT_HUB_SIGNAL <- 5
 STRICT_HUB_SHARE <- 0.4
 
+# A gene follows a factor if it has this share of the best gene's evidence. If the best is the only
+# regulator that does, and chance gives that this seldom, it is a hub too, provided that the
+# followers hold at most this share of a fixed total.
+FOLLOWER_SHARE <- 1 / 5
+SOLE_HUB_LEVEL <- 0.02
+MOST_MODULE_TOTAL <- 0.02
+
 # Direct edges cannot stand in for a factor that moves more genes than this. Otherwise its best
 # genes vote, each with up to as many neighbours as pruning allows, whose squared z must pass the
 # largest that chance gives by a margin.

@@ -72,7 +72,8 @@ hidden_factors <- function(samples, hidden, is_regulator, execution) {
   counted <- has_many_ties(take_columns(samples$values, probes))
   left_in <- !model$local %in% FALSE
   if (!is.numeric(hidden)) {
-    left_in <- left_in | hub_factors(whole, is_regulator[whole$genes], counted)
+    genes <- whole$genes
+    left_in <- left_in | hub_factors(whole, is_regulator[genes], counted, samples$closure[genes])
     by_gene <- whole$loadings[order(whole$genes), , drop = FALSE]
     left_in <- left_in | regulon_factors(by_gene, samples$regulons)
   }

@@ -2,7 +2,7 @@
 
 # The factors that one regulator accounts for: it follows the factor closely, and holds more of the
 # evidence for it than any gene would if all merely followed it.
-hub_factors <- function(model, is_regulator, counted) {
+hub_factors <- function(model, is_regulator, counted, closure) {
   evidence <- model$loadings^2 / model$noise
   witnesses <- min(nrow(evidence), HUB_WITNESSES)
   # Cochran's (1941) limit for the largest of several squared normal numbers.
@@ -18,7 +18,8 @@ hub_factors <- function(model, is_regulator, counted) {
     leader <- apply(evidence, 2, which.max)
     signal <- apply(evidence, 2, max)
     share <- signal / apply(evidence, 2, function(e) sum(sort(e, TRUE)[seq_len(witnesses)]))
-    hubs <- which(!measured & is_regulator[leader] & share > limit & signal > least)
+    alone <- apply(evidence, 2, has_sole_regulator, is_regulator, closure)
+    hubs <- which(!measured & is_regulator[leader] & (share > limit & signal > least | alone))
     if (length(hubs) == 0) {
       return(measured)
     }
@@ -27,6 +28,15 @@ hub_factors <- function(model, is_regulator, counted) {
     measured[best] <- TRUE
     evidence[leader[best], ] <- 0
   }
+}
+
+# Whether one regulator alone is among a factor's followers, where chance would seldom have made it
+# the best of them. Followers that make up much of a fixed total would join it to all other genes.
+has_sole_regulator <- function(evidence, is_regulator, closure) {
+  follows <- evidence > FOLLOWER_SHARE * max(evidence)
+  share <- mean(is_regulator)
+  sum(follows & is_regulator) == 1 && sum(closure[follows]^2) < MOST_MODULE_TOTAL &&
+    share * (1 - share)^(sum(follows) - 1) < SOLE_HUB_LEVEL
 }
 
 # How many genes each factor would move if it moved them equally.

@@ -97,6 +97,14 @@ test_that("a measured hub and a chain are no hidden factors, but an unmeasured h
   expect_equal(tidy(cdd_network(chain, seed = 1)), tidy(cdd_network(chain, hidden = 0, seed = 1)))
 })
 
+test_that("a noisy regulator keeps a module that no other regulator follows", {
+  set.seed(12)
+  x <- random_normal(500, 100)
+  x[, 1:21] <- x[, 1:21] + outer(rnorm(500), c(0.9, rep(0.6, 20)))
+  edges <- tidy(cdd_network(data.frame(x), regulators = paste0("X", c(1, 50:60))))
+  expect_gte(sum(edges$from == "X1"), 18)
+})
+
 test_that("depth is recovered from counts on any scale, and is not invented", {
   set.seed(6)
   counts <- cell_case(cell_depths(0.5), as_counts(), 200, 150)(FALSE, TRUE)$args$x
