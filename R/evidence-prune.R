@@ -28,9 +28,12 @@ prune_pairs <- function(pairs, n_tests, samples, fdr, execution) {
 
 # A dozen regulators cannot stand for hundreds that all follow the same programmes, but the ranking
 # weighs a pair against every one. Where it leaves little of a correlation, what it leaves must
-# itself be more than noise.
+# itself be more than noise. The ranking keeps hidden factors in, which also leaves little of a true
+# edge, so this asks only where both genes depend on others too.
 crowded_p_values <- function(pairs) {
-  crowded <- pairs$left < CROWDED_SHARE * abs(pairs$estimate)
+  partners <- tabulate(c(pairs$from, pairs$to))
+  has_crowd <- pmin(partners[pairs$from], partners[pairs$to]) > 1
+  crowded <- has_crowd & pairs$left < CROWDED_SHARE * abs(pairs$estimate)
   crowded * 2 * stats::pnorm(-pairs$left * sqrt(pairs$n))
 }
 

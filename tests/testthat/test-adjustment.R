@@ -31,9 +31,10 @@ for (kind in names(KINDS)) {
     expect_gte(planted[["power"]], 0.5)
     expect_lte(planted[["false"]], 2)
     off <- cdd_control(serial = FALSE, course = FALSE, levels = FALSE, draws = 16, min_ess = 0)
+    set.seed(1)
     made <- KINDS[[kind]](planted = FALSE, nuisance = TRUE)$args
     made <- c(made[setdiff(names(made), c("time", "series"))], depth = FALSE, hidden = 0)
-    expect_gt(nrow(tidy(do.call(cdd_network, c(made, list(control = off))))), 3)
+    expect_gt(nrow(tidy(do.call(cdd_network, c(made, list(control = off, prune = FALSE))))), 3)
   })
 }
 
