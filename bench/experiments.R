@@ -30,7 +30,8 @@ dream4 <- function(number, size) {
 }
 
 if (wanted("dream4")) {
-  results <- cbind(vapply(1:2, dream4, double(6), 100), rowMeans(vapply(1:5, dream4, double(6), 10)))
+  small <- rowMeans(vapply(1:5, dream4, double(6), 10))
+  results <- cbind(vapply(1:2, dream4, double(6), 100), small)
   print_table("DREAM4: average precision", tibble::tibble(
     data = rownames(results), `size 100, first` = results[, 1], second = results[, 2],
     mean = rowMeans(results[, 1:2]), `size 10, mean of five` = results[, 3]
@@ -74,7 +75,7 @@ if (wanted("replicates")) {
   a549 <- read_data("a549", "dexamethasone.csv.gz")
   values <- a549[setdiff(names(a549), c("time_h", "replicate"))]
   fit <- function(rows, ...) {
-    quietly(infer_network(values[rows, ], a549$time_h[rows], ..., regulators = names(values)[1:200]))
+    quietly(infer_network(values[rows, ], a549$time_h[rows], ..., regulators = 1:200))
   }
   rows <- seq_len(nrow(a549))
   dealt <- withr::with_seed(1, stats::ave(rows, a549$time_h, FUN = sample))

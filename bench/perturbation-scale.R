@@ -19,11 +19,12 @@ simulate_screen <- function() {
     places <- sort(stats::runif(stats::rpois(1, levels[gene] * total), 0, total))
     rle(findInterval(places, rates))
   })
+  rows <- lapply(columns, `[[`, "values")
   counts <- methods::new(
     methods::getClass("dgCMatrix", where = asNamespace("Matrix")),
-    i = unlist(lapply(columns, `[[`, "values")), x = as.double(unlist(lapply(columns, `[[`, "lengths"))),
-    p = c(0L, cumsum(lengths(lapply(columns, `[[`, "values")))), Dim = as.integer(c(n_cells, n_genes)),
-    Dimnames = list(NULL, genes)
+    i = unlist(rows), p = c(0L, cumsum(lengths(rows))),
+    x = as.double(unlist(lapply(columns, `[[`, "lengths"))),
+    Dim = as.integer(c(n_cells, n_genes)), Dimnames = list(NULL, genes)
   )
   list(counts = Matrix::t(counts), perturbed = genes[knocked], batch = sample(8, n_cells, TRUE))
 }
@@ -31,7 +32,7 @@ simulate_screen <- function() {
 # A fresh process, so that its peak holds the input and the fit and nothing else.
 path <- Sys.getenv("SCREEN", tempfile(fileext = ".rds"))
 if (!file.exists(path)) saveRDS(simulate_screen(), path, compress = FALSE)
-print_table("A sparse screen", callr::r(args = list(path, n_perturbed), function(path, n_perturbed) {
+measured <- callr::r(args = list(path, n_perturbed), function(path, n_perturbed) {
   screen <- readRDS(path)
   time <- system.time(fit <- copulanet::perturbation_network(
     screen$counts, screen$perturbed,
@@ -45,4 +46,5 @@ print_table("A sparse screen", callr::r(args = list(path, n_perturbed), function
     cpu_seconds = sum(time[1:2]), peak_gb = as.double(gsub("\\D", "", peak)) * 1024 / 1e9,
     fdr = mean(!true), power = sum(true) / n_perturbed
   )
-}))
+})
+print_table("A sparse screen", measured)
