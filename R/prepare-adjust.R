@@ -105,7 +105,7 @@ serial_inflation <- function(residuals, frame) {
 add_covariate_curves <- function(frame, covariates, threads) {
   known <- which(stats::complete.cases(covariates))
   for (room in ncol(covariates) * c(1, 3, MAX_SPLINE_DF)) {
-    terms <- covariate_terms(covariates[known, , drop = FALSE], 1L, room)
+    terms <- covariate_terms(covariates[known, , drop = FALSE], room)
     terms <- terms[match(seq_len(nrow(covariates)), known), , drop = FALSE]
     frame <- add_if_shared(frame, lagged(terms, frame, 0:frame$lags), threads) %||% frame
   }

@@ -16,7 +16,7 @@ new_adjustment <- function(covariates, batch, groups = list(), series = NULL) {
   }
   room <- min(MAX_COVARIATE_TERMS, free_samples(adjustment, batch) / SAMPLES_PER_TERM)
   linear <- cbind(gene_scores(covariates)$values, if (2 * ncol(covariates) <= room) covariates)
-  adjustment$terms <- covariate_terms(covariates, 1L, room)
+  adjustment$terms <- covariate_terms(covariates, room)
   with_linear_terms(adjustment, linear, batch)
 }
 

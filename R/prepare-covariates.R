@@ -1,8 +1,8 @@
 # The terms that stand for covariates, for every engine.
 
 # Genes are ranked, so a covariate's effect on them is curved even where its effect on the values
-# is not, and it differs between batches. Richer terms enter while they fit in `room`.
-covariate_terms <- function(covariates, batch, room) {
+# is not. Richer terms enter while they fit in `room`.
+covariate_terms <- function(covariates, room) {
   scores <- gene_scores(covariates)$values
   df <- min(MAX_SPLINE_DF, ceiling(nrow(scores)^(1 / 3) / ROOT_SAMPLES_PER_DF))
   terms <- scores
@@ -10,8 +10,7 @@ covariate_terms <- function(covariates, batch, room) {
     curves <- covariate_curves(scores, size)
     if (ncol(curves) <= room) terms <- curves
   }
-  if (ncol(terms) + ncol(covariates) <= room) terms <- cbind(terms, covariates)
-  cbind(terms, batch_products(scores, batch, df, room - ncol(terms)))
+  if (ncol(terms) + ncol(covariates) <= room) cbind(terms, covariates) else terms
 }
 
 # A natural spline of each covariate, with at most `df` terms.
@@ -25,16 +24,6 @@ covariate_curves <- function(scores, df) {
     knots <- stats::quantile(distinct, seq_len(df - 1) / df, names = FALSE)
     if (df == 1) z else splines::ns(z, knots = knots)
   }))
-}
-
-# The richest curves that fit in `room` when each batch has its own.
-batch_products <- function(scores, batch, df, room) {
-  df <- min(df, room %/% (max(batch) * ncol(scores)))
-  if (max(batch) == 1 || df < 1) {
-    return(NULL)
-  }
-  curves <- covariate_curves(scores, df)
-  do.call(cbind, lapply(seq_len(max(batch)), function(label) curves * (batch == label)))
 }
 
 centre_within <- function(terms, group) {

@@ -113,7 +113,7 @@ ranked_model <- function(data, perturbations, depth, centred, threads) {
   }
   covariates <- cbind(data$covariates, sizes)
   room <- min(MAX_EFFECT_TERMS, nrow(data$values) / SAMPLES_PER_TERM)
-  model_with(if (!is.null(covariates)) covariate_terms(covariates, 1L, room))
+  model_with(if (!is.null(covariates)) covariate_terms(covariates, room))
 }
 
 is_total_of <- function(log_depth, values) {
