@@ -72,7 +72,8 @@ if (wanted("relabel")) {
 }
 
 if (wanted("whole-brain")) {
-  print_table("The same on all regions", relabel("adhd, 116 regions", "granger", read_adhd(), 10, 2))
+  whole <- relabel("adhd, 116 regions", "granger", read_adhd(), 10, 2)
+  print_table("The same on all regions", whole)
 }
 
 N_REGIONS <- 10
