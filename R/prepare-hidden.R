@@ -134,11 +134,11 @@ draw_factors <- function(model) {
 
 # The factors may leave two genes a dependence as large as the product of these. It comes from the
 # factors' error, which shrinks as more genes measure them. Among counts that error is largest
-# where the genes are seen, so too much is removed there, as with a `closure`. Other data keep only
-# a `doubt` of curves; and from whitened genes only straight lines are removed, not their squares.
+# where the genes are seen, so too much is removed there, as with a `closure`, and curves are in
+# `doubt`. So they are for whitened genes, from which only straight lines are removed.
 factor_slack <- function(model, kept, counted, whitened) {
   loadings <- take_columns(model$loadings, kept)
   unknown <- rowSums((loadings %*% factor_uncertainty(model)[kept, kept, drop = FALSE]) * loadings)
-  error <- sqrt(DOUBT_SHARE * unknown / model$noise)
-  cbind(closure = counted * error, doubt = if (whitened) sqrt(rowSums(loadings^2)) else error)
+  error <- counted * sqrt(DOUBT_SHARE * unknown / model$noise)
+  cbind(closure = error, doubt = if (whitened) sqrt(rowSums(loadings^2)) else error)
 }
