@@ -3,7 +3,7 @@
 source("bench/cdd-common.R")
 options(cli.progress_show_after = Inf)
 
-# Genes that all correlate 0.5, so that every pair is fitted.
+# Genes that all correlate 0.5, so that with `hidden = 0` every pair is fitted.
 related_genes <- function(genes, n) {
   shared <- rnorm(n)
   values <- t(replicate(genes, shared + rnorm(n)))
@@ -14,10 +14,10 @@ related_genes <- function(genes, n) {
 first_ranks <- function(x) data.frame(u = rank(x[1, ]), v = rank(x[2, ])) / (ncol(x) + 1)
 first_pair <- function(fit) cdd_pair(fit, "g1", "g2")
 
-# The default call: testing and pruning are part of the time. A pair counts its smaller ESS.
+# Testing and pruning are part of the time. A pair counts its smaller ESS.
 our_rate <- function(x, model) {
   fit <- NULL
-  time <- seconds(function() fit <<- cdd_network(x, model = model, seed = 1), budget = 3)
+  time <- seconds(function() fit <<- cdd_network(x, model = model, hidden = 0, seed = 1), 3)
   edges <- tidy(fit, all = TRUE)
   list(
     per_pair = time / nrow(edges), rate = sum(edges$ess) / time, least_ess = min(edges$ess),
@@ -83,7 +83,8 @@ if (wanted("mle")) {
     x <- related_genes(60, n)
     ranks <- first_ranks(x)
     fit <- function(x, bootstrap) {
-      cdd_network(x, method = "mle", model = "linear", control = cdd_control(bootstrap = bootstrap))
+      control <- cdd_control(bootstrap = bootstrap)
+      cdd_network(x, method = "mle", model = "linear", hidden = 0, control = control)
     }
     per_fit <- function(genes, bootstrap) {
       fits <- genes * (genes - 1) * (1 + bootstrap)
@@ -142,7 +143,7 @@ if (wanted("threads")) {
   print_table("Two threads against one, seconds", Map(function(x, job) {
     fit <- NULL
     times <- vapply(1:2, function(threads) {
-      seconds(function() fit <<- cdd_network(x, threads = threads, seed = 1), 6)
+      seconds(function() fit <<- cdd_network(x, hidden = 0, threads = threads, seed = 1), 6)
     }, 0)
     reading <- seconds(
       function() list(tidy(fit), capture.output(print(fit)), ggplot2::ggplot_build(plot(fit)))
