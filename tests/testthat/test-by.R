@@ -13,7 +13,9 @@ test_that("each group is fitted on its own samples and genes, and no warning rep
   )
   expect_length(warnings, 2)
   expect_named(groups, c("A", "B"))
-  expect_identical(groups$B, c(as_network_data(table[7:12, -2], "time"), group = "B"))
+  alone <- as_network_data(table[7:12, -2], "time")
+  alone$annotations <- data.frame(dish = factor(table$dish))[7:12, , drop = FALSE]
+  expect_identical(groups$B, c(alone, group = "B"))
 })
 
 test_that("a group that cannot be fitted is named before any is fitted", {
