@@ -170,7 +170,9 @@ test_that("a few shares of which one outweighs the rest are refused by name", {
   shares <- cell_case(no_shift, as_proportions(20), 10, 200)(FALSE, TRUE)$args$x
   expect_error(cdd_network(shares), "composition.*g10", class = "copulanet_error")
   opposites <- data.frame(a = shares[1, ], b = 1 - shares[1, ])
-  expect_equal(tidy(cdd_network(opposites))$correlation, -1, tolerance = 1e-4)
+  edge <- tidy(cdd_network(opposites))
+  expect_equal(edge$correlation, -1, tolerance = 1e-4)
+  expect_equal(edge$sign, -1L)
 })
 
 test_that("`hidden` is checked", {

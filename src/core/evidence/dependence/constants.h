@@ -39,6 +39,9 @@ constexpr double kLeastCurve = 3;
 // Among terms with a bound below this, the best is the one with the largest correlation.
 constexpr double kBeyondDoubt = 1e-6;
 
+// A curve must beat the line by more than rounding: in an exact copy both correlate fully.
+constexpr double kCurveHandicap = 1e-4;
+
 // P-values above this, or above the false discovery rate if that is larger, skip a pass over the
 // samples that could only raise them.
 constexpr double kExactBelow = 0.1;

@@ -167,7 +167,8 @@ Dependence test_dependence(const GeneInTable& a, const GeneInTable& b,
     out.p_value = std::min(out.p_value, test.bound);
     if (term.a + term.b == 0)
       out.std_error = static_cast<float>((1 - r * r) / std::sqrt(std::max(test.df, 1.0)));
-    const double rank = test.bound < kBeyondDoubt ? -std::abs(r) : test.bound;
+    const double size = std::abs(r) - (term.a + term.b > 0 ? kCurveHandicap : 0);
+    const double rank = test.bound < kBeyondDoubt ? -size : test.bound;
     if (rank < best_rank) {
       best_rank = rank;
       out.z = static_cast<float>(std::copysign(std::sqrt(test.deviate), out.estimate));
