@@ -44,9 +44,10 @@ test_that("every engine returns the same evidence table", {
   settings <- granger_network(example_values())$settings
   candidates <- new_candidates(data, NULL, NULL)
   keep <- keep_rule(candidates, settings)
-  frame <- new_frame(score_series(data, settings, execution), 1L)
-  lagged <- granger_evidence(frame, candidates, settings, keep, execution)$edges
-  same_time <- dependence_evidence(cdd_samples(data), candidates, 0.05, keep, execution)$edges
+  frame <- granger_network(example_values(), lags = 1)$model$frame
+  lagged <- granger_evidence("lags", frame, candidates, settings, keep, execution)$edges
+  samples <- cdd_network(example_values())$model$samples
+  same_time <- dependence_evidence(samples, candidates, 0.05, keep, execution)$edges
   shared <- c("from", "to", "lag", "estimate", "std_error", "z", "p_value", "n", "strength")
   expect_identical(lapply(lagged[shared], class), lapply(same_time[shared], class))
   for (edges in list(lagged, same_time)) {
