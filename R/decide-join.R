@@ -12,7 +12,10 @@ CARRIED_COLUMNS <- c("lag", "direct", "explained_by", "known")
 #' @export
 source_edges.default <- function(fit) {
   columns <- c("from", "to", "score", "sign", "z", "p_value", "q_value", CARRIED_COLUMNS)
-  as.list(fit$edges[intersect(columns, names(fit$edges))])
+  edges <- as.list(fit$edges[intersect(columns, names(fit$edges))])
+  # Format 1 did not store z.
+  edges$z <- edges$z %||% (-edges$sign * stats::qnorm(pmax(edges$p_value, 1e-300) / 2))
+  edges
 }
 
 #' @export

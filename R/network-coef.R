@@ -12,11 +12,12 @@
 #'   * Granger: a row for each selected edge, at its strongest `lag`.
 #'   * CDD: two rows for each selected pair, with rho2 in each direction.
 #'   * A comparison: a row for each edge that differs, with the difference.
+#'   * Perturbations: a row for each selected effect. A joined network has no coefficients of its
+#'     own: ask one of its `sources`.
 #' @examples
 #' sim <- simulate_var(n_points = 300, system = "ding", seed = 1)
 #' coef(granger_network(sim$data, time = "time", series = "series"), all_lags = TRUE)
 #' @importFrom stats coef
-#' @aliases coef.copula_network
 #' @export
 coef.granger_network <- function(object, ..., all_lags = FALSE) {
   edges <- tidy(object, all = FALSE, ...)
@@ -44,4 +45,17 @@ coef.cdd_network <- function(object, ...) {
 coef.copula_comparison <- function(object, ...) {
   edges <- tidy(object, all = FALSE, ...)
   tibble::tibble(from = edges$from, to = edges$to, estimate = edges$difference)
+}
+
+#' @rdname coef.granger_network
+#' @export
+coef.copula_network <- function(object, ...) {
+  edges <- tidy(object, all = FALSE, ...)
+  if (is.null(edges[["estimate"]])) {
+    stop_copulanet(c(
+      "{.arg object} must have coefficients on one scale.",
+      i = "For a joined network, call {.fn coef} on an element of {.code object$sources}."
+    ), "argument")
+  }
+  edges[c("from", "to", "estimate")]
 }

@@ -34,3 +34,13 @@ test_that("saved networks keep the data that later calls need", {
     expect_lt(abs(mean(again$draws$rho2_xy) - mean(fits$cdd$draws$rho2_xy)), 0.03)
   }
 })
+
+test_that("saved networks can be joined, and a join points to its sources for coefficients", {
+  fits <- readRDS(saved_file(1))$fits
+  joined <- combine_networks(lagged = fits$granger_network, static = fits$cdd_network)
+  edges <- tidy(joined, all = TRUE)
+  then <- fits$granger_network$edges[1, ]
+  z <- edges$z_lagged[edges$from == then$from & edges$to == then$to]
+  expect_equal(2 * pnorm(-abs(z)), then$p_value)
+  expect_error(coef(joined), "sources", class = "copulanet_error")
+})
