@@ -10,14 +10,15 @@ read_design <- function(source, roles, request) {
     series = cross_labels(list(source$element, if (!is.null(series)) as_groups(series))),
     batch = labels("batch"), by = labels("by"),
     covariates = read_covariates(roles$covariates, source, call),
-    annotations = read_annotations(source)
+    annotations = read_annotations(source, roles$time)
   )
 }
 
-# The columns that sort the samples into a few groups.
-read_annotations <- function(source) {
+# The columns that sort the samples into a few groups, other than that of `time`.
+read_annotations <- function(source, time) {
   is_grouping <- function(x) is_text(x) && NCOL(x) == 1 && length(unique(x)) %in% 2:MOST_ANNOTATED
   columns <- Filter(is_grouping, source$columns)
+  if (rlang::is_string(time)) columns[[time]] <- NULL
   if (length(columns) > 0) list2DF(lapply(columns, as_groups))
 }
 

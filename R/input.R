@@ -196,5 +196,8 @@ take_samples <- function(data, rows) {
 
 # Factors lose their unused levels.
 take_rows <- function(x, rows) {
+  if (is.data.frame(x)) {
+    return(vctrs::vec_slice(x, rows))
+  }
   if (length(dim(x)) == 2) x[rows, , drop = FALSE] else x[rows, drop = TRUE]
 }

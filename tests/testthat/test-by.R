@@ -14,7 +14,7 @@ test_that("each group is fitted on its own samples and genes, and no warning rep
   expect_length(warnings, 2)
   expect_named(groups, c("A", "B"))
   alone <- as_network_data(table[7:12, -2], "time")
-  alone$annotations <- data.frame(dish = factor(table$dish))[7:12, , drop = FALSE]
+  alone$annotations <- data.frame(dish = factor(table$dish)[7:12])
   expect_identical(groups$B, c(alone, group = "B"))
 })
 

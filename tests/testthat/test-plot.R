@@ -142,7 +142,7 @@ test_that("options are checked against the fit and the type", {
 test_that("every plot draws for full and empty fits, whatever the genes are called", {
   withr::local_pdf(NULL)
   for (parents in c(0, 2)) {
-    sim <- simulate_expression(4, 100, 2, parents = parents, perturbed = 0, seed = 1)
+    sim <- simulate_expression(4, 100, 4, parents = parents, perturbed = 0, seed = 1)
     names(sim$data)[3:6] <- c("{x}", "a^2 (b)", "100%s", "1-Mar")
     fdr <- if (parents == 0) 1e-6 else 0.05
     fits <- list(
