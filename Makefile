@@ -66,8 +66,9 @@ $(TARBALL): $(SOURCES)
 	mkdir -p out
 	cd out && R CMD build --no-build-vignettes ..
 
-# `make lint` reads the symbol tables.
+# `make lint` reads the symbol tables. Debugging information would nearly double the time.
 out/installed: $(TARBALL)
 	mkdir -p "$(LIBRARY)"
-	_R_SHLIB_BUILD_OBJECTS_SYMBOL_TABLES_=true $(INSTALL) --library="$(LIBRARY)" $(TARBALL)
+	_R_SHLIB_BUILD_OBJECTS_SYMBOL_TABLES_=true $(PARALLEL)" CXX17FLAGS=-O2" \
+	  R CMD INSTALL --library="$(LIBRARY)" $(TARBALL)
 	touch $@

@@ -43,7 +43,8 @@ compendium <- function(name) {
   values <- read_data(name, "expression.csv.gz")
   samples <- read_data(name, "samples.csv")
   samples <- samples[!duplicated(samples$sample), ]
-  truth <- subset(read_data(name, "gold.csv.gz"), from %in% names(values) & to %in% names(values))
+  truth <- read_data(name, "gold.csv.gz")
+  truth <- truth[truth$from %in% names(values) & truth$to %in% names(values), ]
   listed <- data_file(name, "tfs.txt")
   regulators <- intersect(if (file.exists(listed)) readLines(listed) else truth$from, names(values))
   values <- values[match(samples$sample, values$sample), union(regulators, truth$to)]

@@ -25,13 +25,13 @@ auto each_regression(const Frame& frame, const Rcpp::IntegerVector& targets, con
                      int threads, Summarise summarise) {
   const std::vector<int> to = from_zero(targets);
   const std::vector<std::vector<int>> from = each_from_zero(regulators);
-  std::vector<std::invoke_result_t<Summarise, const Regression&>> results(to.size());
+  std::vector<std::invoke_result_t<Summarise, const LagRegression&>> results(to.size());
   run_tasks(to.size(), threads, R_NilValue,
-            [&](std::size_t k) { results[k] = summarise(Regression(frame, to[k], from[k])); });
+            [&](std::size_t k) { results[k] = summarise(LagRegression(frame, to[k], from[k])); });
   return results;
 }
 
-std::vector<double> coefficients_of(const Regression& fit, int first) {
+std::vector<double> coefficients_of(const LagRegression& fit, int first) {
   std::vector<double> coefficients;
   for (int term = first; term < fit.n_terms(); ++term)
     coefficients.push_back(fit.coefficient(term));
@@ -73,7 +73,7 @@ Rcpp::List granger_loadings_cpp(const Rcpp::List& frame, const Rcpp::IntegerVect
     Eigen::MatrixXd residual, loadings;
   };
   const auto parts =
-      each_regression(frame_of(frame), targets, regulators, threads, [](const Regression& fit) {
+      each_regression(frame_of(frame), targets, regulators, threads, [](const LagRegression& fit) {
         const int first = fit.term(0, 1);
         Eigen::MatrixXd loadings(fit.unit_residual().size(), fit.n_terms() - first);
         for (int j = 0; j < loadings.cols(); ++j) loadings.col(j) = fit.loading(first + j);
@@ -100,7 +100,7 @@ Rcpp::List granger_summaries_cpp(const Rcpp::List& frame, const Rcpp::IntegerVec
   };
   const SerialOrder<double> order(runs.begin(), runs.size());
   const auto fits =
-      each_regression(frame_of(frame), targets, regulators, threads, [&](const Regression& fit) {
+      each_regression(frame_of(frame), targets, regulators, threads, [&](const LagRegression& fit) {
         const Frame& rows = fit.own().frame;
         return Summary{coefficients_of(fit, 0),
                        static_cast<double>(rows.n_used()),

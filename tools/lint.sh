@@ -29,14 +29,28 @@ flags="-std=c++17 -DNDEBUG -Wall -Wextra -pedantic -Isrc
   $(Rscript -e 'linked <- trimws(sub("[(].*", "", strsplit(read.dcf("DESCRIPTION", "LinkingTo"), ",")[[1]]))' \
     -e 'cat(paste0("-isystem", c(R.home("include"), file.path(find.package(linked), "include"))))')"
 
+# Reading Eigen and Rcpp takes most of the time, so the sources of a folder are read as one. Under
+# this name clang's analyser follows the included sources too. A file of kernels must stand alone.
+units() {
+  rm -rf out/units
+  mkdir -p out/units
+  for file in $(cpp_files src | grep '\.cpp$'); do
+    unit=$(dirname "$file")
+    ! grep -q for_each_isa "$file" || unit=$file
+    echo "#include \"$PWD/$file\"  // NOLINT(bugprone-suspicious-include)" \
+      >>"out/units/UnifiedSource-$(echo "$unit" | tr / -).cpp"
+  done
+  ls -S out/units/*.cpp
+}
+
 # shellcheck disable=SC2086
 compiler_warnings() {
-  cpp_files src | grep '\.cpp$' | xargs -P "$jobs" -n 1 g++ -fsyntax-only -Werror $flags
+  units | xargs -P "$jobs" -n 1 g++ -fsyntax-only -Werror -Wno-subobject-linkage $flags
 }
 
 # shellcheck disable=SC2086
 clang_tidy() {
-  cpp_files src | grep '\.cpp$' | xargs -P "$jobs" -I {} clang-tidy --quiet {} -- $flags
+  units | xargs -P "$jobs" -I {} clang-tidy --quiet {} -- $flags
 }
 
 r_cmd_check() {

@@ -1,7 +1,6 @@
 # Runs the tests against the installed package, and ends with a one-line count.
 # The optional argument selects test files by name.
-Sys.setenv(NOT_CRAN = "true")
-options(cli.progress_show_after = Inf)
+Sys.setenv(NOT_CRAN = "true", TESTTHAT_PARALLEL = "true", TESTTHAT_CPUS = 2)
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",
   filter = c(commandArgs(trailingOnly = TRUE), ".")[1], package = "copulanet",

@@ -18,7 +18,7 @@ constexpr double kLeastNewInSingle = 1e-5;
 
 // The regression on the given regulators.
 struct CommonModel::Base {
-  const Regression& regression;
+  const LagRegression& regression;
   std::vector<int> unused_rows;
   Eigen::MatrixXd products;  // a column a term: with the basis, then with the unit residual
 };
@@ -40,7 +40,7 @@ CommonModel::Table CommonModel::effects(int target, const std::vector<int>& give
   const auto n_regulators = static_cast<Eigen::Index>(regulators_.size());
   const Eigen::ArrayXXd none = Eigen::ArrayXXd::Constant(frame_.lags, n_regulators, NAN);
   Table table{none, none};
-  const Regression fit(frame_, target, given);
+  const LagRegression fit(frame_, target, given);
   if (fit.df() <= frame_.lags || fit.unexplained() < kAliased) return table;
   const Eigen::MatrixXf products =
       design_.products(side_by_side(fit.own().basis_with(fit.basis()), fit.unit_residual()));

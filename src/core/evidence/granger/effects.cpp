@@ -6,22 +6,22 @@
 
 namespace copulanet {
 
-Regression::Regression(const Frame& frame, int target, const std::vector<int>& regulators)
+LagRegression::LagRegression(const Frame& frame, int target, const std::vector<int>& regulators)
     : own_(frame.without(rows_missing_parents(frame, regulators)), target),
       columns_(own_.unit_columns(regulators, lengths_)),
       model_(columns_, n_terms(), own_.frame.df()),
       residual_(model_.residual(columns_, n_terms())),
       left_(normalise(residual_)) {}
 
-double Regression::units(int term) const {
+double LagRegression::units(int term) const {
   return model_.has(term) && df() >= 1 ? lengths_[n_terms()] / lengths_[term] : NAN;
 }
 
-double Regression::std_error(int term) const {
+double LagRegression::std_error(int term) const {
   return units(term) * left_ * std::sqrt(model_.inverse_gram(term, term) / df());
 }
 
-Eigen::VectorXd Regression::loading(int term) const {
+Eigen::VectorXd LagRegression::loading(int term) const {
   Eigen::VectorXd sum = Eigen::VectorXd::Zero(columns_.rows());
   for (int j = 0; j < n_terms() && model_.has(term); ++j) {
     if (!model_.has(j)) continue;
@@ -33,7 +33,7 @@ Eigen::VectorXd Regression::loading(int term) const {
 
 Effects regress(const Frame& frame, const Calibration& calibration, int target,
                 const std::vector<int>& regulators) {
-  const Regression fit(frame, target, regulators);
+  const LagRegression fit(frame, target, regulators);
   const Frame& rows = fit.own().frame;
   const Eigen::VectorXd& residual = fit.unit_residual();
   Effects effects{{},

@@ -13,9 +13,9 @@ namespace copulanet {
 
 // Its terms are the own past, then each regulator's lags in turn. Rows are weighted, and a row that
 // is left out is 0 in every column.
-class Regression {
+class LagRegression {
  public:
-  Regression(const Frame& frame, int target, const std::vector<int>& regulators);
+  LagRegression(const Frame& frame, int target, const std::vector<int>& regulators);
 
   const OwnModel& own() const { return own_; }
   double df() const { return model_.df(); }
