@@ -3,9 +3,9 @@
 \name{coef.group_network}
 \alias{coef.group_network}
 \alias{coef.granger_network}
-\alias{coef.copula_network}
 \alias{coef.cdd_network}
 \alias{coef.copula_comparison}
+\alias{coef.copula_network}
 \title{The coefficients of a network}
 \usage{
 \method{coef}{group_network}(object, ...)
@@ -15,6 +15,8 @@
 \method{coef}{cdd_network}(object, ...)
 
 \method{coef}{copula_comparison}(object, ...)
+
+\method{coef}{copula_network}(object, ...)
 }
 \arguments{
 \item{object}{A \link{copula_network}.}
@@ -29,6 +31,8 @@ A tibble with \code{from}, \code{to} and \code{estimate}.
 \item Granger: a row for each selected edge, at its strongest \code{lag}.
 \item CDD: two rows for each selected pair, with rho2 in each direction.
 \item A comparison: a row for each edge that differs, with the difference.
+\item Perturbations: a row for each selected effect. A joined network has no coefficients of its
+own: ask one of its \code{sources}.
 }
 }
 \description{
