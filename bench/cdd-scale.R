@@ -3,6 +3,7 @@
 source("bench/cdd-common.R")
 
 # Counts with about 10% non-zero. Genes fall into 50 modules, so that 2% of the pairs depend.
+# `hidden = 0` keeps those pairs, which the default would put down to 50 factors.
 sparse_cells <- function(genes, cells) {
   modules <- matrix(rnorm(cells * 50), cells)
   columns <- lapply(seq_len(genes), function(gene) {
@@ -18,14 +19,14 @@ sparse_cells <- function(genes, cells) {
 }
 
 # Runs in a fresh process, so that the peak memory is that of reading the data and fitting.
-measure_fit <- function(path, regulators, max_fits) {
+measure_fit <- function(path, regulators) {
   loadNamespace("Matrix")
   x <- readRDS(path)
   genes <- rownames(x)
   time <- system.time(fit <- copulanet::cdd_network(
     x,
     regulators = genes[seq_len(regulators)], targets = genes[-seq_len(regulators)],
-    control = copulanet::cdd_control(max_fits = max_fits), seed = 1, threads = 2
+    hidden = 0, seed = 1, threads = 2
   ))
   edges <- copulanet::tidy(fit, all = TRUE)
   dependent <- edges[edges$q_value <= 0.05, ]
@@ -39,17 +40,15 @@ measure_fit <- function(path, regulators, max_fits) {
   )
 }
 
-measure <- function(regulators, targets, cells, max_fits = cdd_control()$max_fits) {
+measure <- function(regulators, targets, cells) {
   set.seed(1)
   path <- withr::local_tempfile()
   saveRDS(sparse_cells(regulators + targets, cells), path, compress = FALSE)
-  cbind(regulators, targets, cells, callr::r(measure_fit, list(path, regulators, max_fits)))
+  cbind(regulators, targets, cells, callr::r(measure_fit, list(path, regulators)))
 }
 
 if (wanted("target")) {
-  print_table("Default settings, then with every dependent pair fitted", list(
-    measure(1000, 5000, 20000), measure(1000, 5000, 20000, max_fits = 1e6)
-  ))
+  print_table("A large screen", measure(1000, 5000, 20000))
 }
 
 if (wanted("growth")) {

@@ -13,7 +13,7 @@ constexpr double kMostGramTermsPerRow = 16;
 // A product from the packed kernel costs about an eighth of one formed alone, and a column of the
 // Gram matrix about as much as 4 rows of the packed product.
 constexpr double kPackedGain = 8;
-constexpr int kGramColumnCost = 4;
+constexpr std::ptrdiff_t kGramColumnCost = 4;
 
 // The working set's own Gram matrix is at most 256 MB.
 constexpr std::size_t kMostTerms = 8192;
