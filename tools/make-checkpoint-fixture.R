@@ -1,5 +1,5 @@
-# Writes the checkpoints that later versions must resume from. Run it from the project's root, and
-# only when CHECKPOINT_FORMAT goes up: a new fixture proves nothing about old checkpoints.
+# Writes the checkpoints that later versions must resume from, or leave alone. Run it from the
+# project's root for each release whose CHECKPOINT_FORMAT is new.
 library(copulanet)
 source("tests/testthat/helper-user-cases.R")
 
@@ -12,4 +12,6 @@ fixture <- lapply(ENGINES, function(engine) {
   list(values = values, edges = edges, files = stats::setNames(files, basename(paths)))
 })
 dir.create("tests/testthat/fixtures", showWarnings = FALSE)
-saveRDS(fixture, "tests/testthat/fixtures/checkpoints.rds", compress = "xz")
+format <- sub("^copulanet([0-9]+)_.*", "\\1", names(fixture[[1]]$files)[1])
+file <- sprintf("tests/testthat/fixtures/checkpoints-format-%s.rds", format)
+saveRDS(fixture, file, compress = "xz")
