@@ -56,7 +56,7 @@ reference_borrowing <- function(m, parts, neighbours) {
   near[, 2] <- rep(seq_len(genes), each = nrow(near) / genes)
   weights <- Matrix::sparseMatrix(
     near[, 1], near[, 2],
-    x = abs(parts$shared[near]) / neighbours, dims = c(genes, genes)
+    x = abs(parts$shared[near]) / neighbours * min(1, genes / 100), dims = c(genes, genes)
   )
   (m + as.matrix(m %*% weights)) / (1 + as.matrix(parts$other %*% weights)) * parts$other
 }
@@ -67,16 +67,18 @@ reference_score <- function(parts, constants = SCORE_CONSTANTS) {
   partial <- constants$precision * partial * sqrt(sum(ridge^2) / sum(partial^2))
   m <- ifelse(abs(partial) > abs(ridge), partial, ridge)
   negative <- min(1, max(constants$negative, (sum(pmin(m, 0)^4) / sum(pmax(m, 0)^4))^0.25))
-  m <- pmax(m, -negative * m)
+  unnamed <- (nrow(m) / ncol(m))^2
+  m <- pmax(m, -negative^(1 - unnamed) * m)
   if (constants$neighbours > 0) m <- reference_borrowing(m, parts, constants$neighbours)
   direct <- pmin(1, colSums(m^2) / colSums((parts$products * parts$other)^2))
   curves <- sweep(pmax(parts$curves^2 - 9 / parts$n, 0), 2, direct, "*") * parts$other
   m <- sqrt(m^2 + constants$curves * curves)
   mean_of <- function(values) rowSums(values) / rowSums(parts$other)
   breadth <- pmin(1, mean_of(m) / mean_of(m^4)^0.25 / 0.606)
-  power <- (nrow(m) / ncol(m))^2
-  m <- sweep(m, 2, (colSums(m^2) / mean(colSums(m^2)))^(power / 4), "/")
-  tanh(m * (mean_of(m^2) / mean(mean_of(m^2)))^(power / 2) * breadth^constants$breadth)
+  peak <- sum(mean_of(m^4))
+  m <- sweep(m, 2, (colSums(m^2) / mean(colSums(m^2)))^(unnamed / 4), "/")
+  m <- m * (mean_of(m^2) / mean(mean_of(m^2)))^(0.75 * unnamed)
+  tanh(m * (peak / sum(mean_of(m^4)))^0.25 * breadth^(constants$breadth * (1 - unnamed)))
 }
 
 scored_samples <- function(data) {

@@ -42,6 +42,14 @@ constexpr double kLeastNegativeWeight = 2.0 / 3;
 constexpr unsigned kNeighbours = 5;
 constexpr unsigned kKnownNeighbours = 30;
 
+// Among fewer targets than this, the nearest are seldom alike, and weigh less in proportion.
+constexpr float kAmpleTargets = 100;
+
+// Without a list of regulators, scores rise with this power of their regulator's mean square, and
+// fall with this power of their target's.
+constexpr double kHubPower = 0.75;
+constexpr double kCrowdingPower = 0.25;
+
 // A curve counts for what it has above this squared deviate.
 constexpr float kChanceCurve = 9;
 

@@ -40,6 +40,9 @@ class StrengthTable {
     Positions row_of(genes.scores.cols, kNowhere);
     for (Index r = 0; r < regulators_.cols; ++r) row_of[genes.regulators[r]] = r;
     for (const Index gene : genes.targets) own_.push_back(row_of[gene]);
+    const auto both = static_cast<double>(
+        std::count_if(own_.begin(), own_.end(), [](Index row) { return row != kNowhere; }));
+    unnamed_ = std::pow(both * both / static_cast<double>(table_.size()), 2);
   }
 
   Strengths run() && {
@@ -99,7 +102,7 @@ class StrengthTable {
     });
   }
 
-  // Negative entries count for less by as much as their tail is the lighter.
+  // Negative entries of named regulators count for less by as much as their tail is the lighter.
   void drop_signs() {
     ArrayXd rising(table_.cols());
     ArrayXd falling(table_.cols());
@@ -107,8 +110,9 @@ class StrengthTable {
       rising[t] = column.max(0).square().square().sum();
       falling[t] = column.min(0).square().square().sum();
     });
-    const auto weight = static_cast<float>(std::clamp(
-        std::pow(ratio_or_one(falling.sum(), rising.sum()), 0.25), kLeastNegativeWeight, 1.0));
+    const double tail = std::pow(ratio_or_one(falling.sum(), rising.sum()), 0.25);
+    const auto weight =
+        static_cast<float>(std::pow(std::clamp(tail, kLeastNegativeWeight, 1.0), 1 - unnamed_));
     update([&](Index, auto column) { column = column.max(-weight * column); });
   }
 
@@ -120,11 +124,13 @@ class StrengthTable {
     const auto nearest =
         nearest_columns(unit_columns(target_loadings_), all, kNeighbours, for_each_);
     const MatrixXf alone = table_;
+    const float share = std::min(1.0F, static_cast<float>(table_.cols()) / kAmpleTargets) /
+                        static_cast<float>(kNeighbours);
     update([&](Index t, auto column) {
       ArrayXf total = ArrayXf::Ones(column.size());
       for (const Index other : nearest[t]) {
-        const float weight = std::abs(target_loadings_.col(t).dot(target_loadings_.col(other))) /
-                             static_cast<float>(kNeighbours);
+        const float weight =
+            share * std::abs(target_loadings_.col(t).dot(target_loadings_.col(other)));
         column += weight * alone.col(other).array();
         total += weight;
         if (own_[other] != kNowhere) total[own_[other]] -= weight;
@@ -156,34 +162,39 @@ class StrengthTable {
     return sums / counts.max(1);
   }
 
+  ArrayXd peaks() const {
+    return row_means([](auto column) { return column.square().square(); });
+  }
+
   // A regulator whose evidence lies in one tight group of genes is often a member of that group
   // and not its cause. The mean over the fourth root of the mean fourth power says how broad it is.
-  ArrayXd breadths() const {
+  ArrayXd breadths(const ArrayXd& peaks) const {
     const ArrayXd means = row_means([](auto column) { return column; });
-    const ArrayXd peaks = row_means([](auto column) { return column.square().square(); });
     return (means.binaryExpr(peaks.pow(0.25), &ratio_or_one) / kNoiseBreadth).min(1);
   }
 
   // Where genes may regulate each other, nothing says which are regulators, but that a regulator
-  // has many targets and a target few regulators. This fades out as `regulators` narrows.
+  // has many targets and a target few regulators.
   void favour_hubs() {
-    const auto both = static_cast<double>(
-        std::count_if(own_.begin(), own_.end(), [](Index row) { return row != kNowhere; }));
-    const double power = std::pow(both * both / static_cast<double>(table_.size()), 2);
     const auto over_mean = [](const ArrayXd& squares) {
       return squares.unaryExpr([mean = squares.mean()](double x) { return x > 0 ? x / mean : 1; })
           .eval();
     };
-    const ArrayXf crowding = over_mean(column_squares(table_)).pow(power / 4).cast<float>();
+    const ArrayXf crowding =
+        over_mean(column_squares(table_)).pow(unnamed_ * kCrowdingPower).cast<float>();
     update([&](Index t, auto column) { column /= crowding[t]; });
     const ArrayXd reach = over_mean(row_means([](auto column) { return column.square(); }));
-    const ArrayXf hubs = reach.pow(power / 2).cast<float>();
+    const ArrayXf hubs = reach.pow(unnamed_ * kHubPower).cast<float>();
     update([&](Index, auto column) { column *= hubs; });
   }
 
+  // The strongest entries keep their size, so that a score still reads as a correlation.
   void weigh_regulators() {
-    const ArrayXf weights = breadths().pow(kBreadthPower).cast<float>();
+    const ArrayXd before = peaks();
+    const ArrayXd narrowness = breadths(before).pow((1 - unnamed_) * kBreadthPower);
     favour_hubs();
+    const double scale = std::pow(ratio_or_one(before.sum(), peaks().sum()), 0.25);
+    const ArrayXf weights = (scale * narrowness).cast<float>();
     update([&](Index, auto column) { column *= weights; });
   }
 
@@ -195,7 +206,8 @@ class StrengthTable {
   Components components_;
   MatrixXf target_loadings_;
   MatrixXf table_;
-  Positions own_;  // each target's row, or kNowhere
+  Positions own_;   // each target's row, or kNowhere
+  double unnamed_;  // 1 if any gene may regulate any other, and near 0 with a list of regulators
 };
 
 // The weights of a ridge regression of target `t` on `others`, under a kernel that is an even power
