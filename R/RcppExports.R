@@ -45,10 +45,6 @@ fit_factors_cpp <- function(correlations, df, count, most) {
     .Call(`_copulanet_fit_factors_cpp`, correlations, df, count, most)
 }
 
-factor_uncertainty_cpp <- function(model) {
-    .Call(`_copulanet_factor_uncertainty_cpp`, model)
-}
-
 wiring_cpp <- function(correlations, model, df, is_regulator, barred) {
     .Call(`_copulanet_wiring_cpp`, correlations, model, df, is_regulator, barred)
 }
@@ -205,8 +201,8 @@ early_memory_cpp <- function(frame, first, threads) {
     .Call(`_copulanet_early_memory_cpp`, frame, first, threads)
 }
 
-leading_eigenpairs_cpp <- function(symmetric, count) {
-    .Call(`_copulanet_leading_eigenpairs_cpp`, symmetric, count)
+largest_eigenvalue_cpp <- function(symmetric) {
+    .Call(`_copulanet_largest_eigenvalue_cpp`, symmetric)
 }
 
 smooth_series_cpp <- function(values, time, sizes, grid, grid_sizes, threads) {

@@ -1,7 +1,7 @@
 # Factor analysis of a correlation matrix of genes: see src/core/prepare/factors.h.
 
-# `count` is a number or "auto", and `df` the number of free samples. The result has `loadings`
-# (genes x factors) and each gene's `noise`.
+# `count` is a number or "auto", and `df` the number of free samples. The result has the fields of
+# a FactorModel, and its `uncertainty`, `weights` and `breadth`.
 fit_factors <- function(correlations, df, count = "auto") {
   most <- most_factors(ncol(correlations), df)
   fit_factors_cpp(correlations, df, if (is.numeric(count)) count else -1L, most)
@@ -27,6 +27,3 @@ judged_factors <- function(correlations, df, count = "auto", is_regulator = TRUE
 without_closure <- function(correlations, closure) {
   (correlations + tcrossprod(closure)) / tcrossprod(sqrt(1 + closure^2))
 }
-
-# Scores times these weights (genes x factors) are the expected factors.
-factor_weights <- function(model) (model$loadings / model$noise) %*% factor_uncertainty_cpp(model)

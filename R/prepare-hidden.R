@@ -100,11 +100,10 @@ chosen_input <- function(samples, chosen) {
 # genes correlate. A draw from the factor's posterior does not: it stands to the genes as the true
 # factor does. The draw follows the samples' values, not their order.
 draw_factors <- function(model) {
-  uncertainty <- factor_uncertainty_cpp(model)
-  expected <- model$sums %*% uncertainty
+  expected <- model$sums %*% model$uncertainty
   errors <- expected
   errors[order(expected[, 1]), ] <- fixed_normals(nrow(expected), ncol(expected))
-  expected + errors %*% chol(uncertainty) / sqrt(nrow(expected))
+  expected + errors %*% chol(model$uncertainty) / sqrt(nrow(expected))
 }
 
 # Normal numbers that are the same in every call, and leave R's generator alone.
@@ -121,7 +120,7 @@ fixed_normals <- function(rows, columns) {
 # `doubt`. So they are for whitened genes, from which only straight lines are removed.
 factor_slack <- function(model, kept, counted, whitened) {
   loadings <- take_columns(model$loadings, kept)
-  uncertainty <- factor_uncertainty_cpp(model)[kept, kept, drop = FALSE]
+  uncertainty <- model$uncertainty[kept, kept, drop = FALSE]
   unknown <- rowSums((loadings %*% uncertainty) * loadings)
   error <- counted * sqrt(DOUBT_SHARE * unknown / model$noise)
   list(closure = error, doubt = if (whitened) sqrt(rowSums(loadings^2)) else error)

@@ -41,7 +41,7 @@ residual_factors <- function(frame, hidden, threads) {
   diag(correlations) <- 1
   df <- residual_rows(residuals, frame)
   weights <- if (is.numeric(hidden)) {
-    factor_weights(fit_factors(correlations, df, hidden))
+    fit_factors(correlations, df, hidden)$weights
   } else {
     counted_factor_weights(residuals, correlations, frame, df)
   }
@@ -62,7 +62,7 @@ counted_factor_weights <- function(residuals, correlations, frame, df) {
     most_factors(p, df / (frame$lags + 1))
   )
   df <- FACTOR_ROW_SHARE * df
-  any_factor <- most > 0 && leading_eigenpairs_cpp(correlations, 1L)$values > noise_edge_cpp(p, df)
+  any_factor <- most > 0 && largest_eigenvalue_cpp(correlations) > noise_edge_cpp(p, df)
   model <- if (any_factor) judged_factors(correlations, df)
   if (all(model$local %in% TRUE)) {
     return(matrix(0, p, 0))
@@ -70,7 +70,7 @@ counted_factor_weights <- function(residuals, correlations, frame, df) {
   hidden <- !model$local %in% TRUE & is_broad(model$loadings, correlations, residuals) &
     !regulon_factors(model$loadings, frame$regulons, frame$probes)
   largest <- intersect(order(-colSums(model$loadings^2)), which(hidden))
-  take_columns(factor_weights(model), utils::head(largest, most))
+  take_columns(model$weights, utils::head(largest, most))
 }
 
 # Whether each factor is more than a bad sample, which the rows' weights cover, or a mixture of

@@ -14,7 +14,7 @@ network_factors <- function(model, judged, is_regulator) {
   for (factor in intersect(order(-apply(evidence, 2, max) / colSums(evidence)), open)) {
     own <- evidence[, factor]
     chance <- min(1, LEADER_CAUTION * leader_chance(own, is_regulator)) *
-      lead_chance(own, factor_breadth(model)[factor])
+      lead_chance(own, model$breadth[factor])
     left_in[factor] <- is_regulator[which.max(own)] && chance < HUB_LEVEL / length(open) ||
       wired && has_likely_hub(own, is_regulator, narrow[factor])
     if (left_in[factor]) evidence[which.max(own * is_regulator), ] <- 0
@@ -22,12 +22,9 @@ network_factors <- function(model, judged, is_regulator) {
   left_in
 }
 
-# How many genes each factor would move if it moved them equally.
-factor_breadth <- function(model) colSums(model$loadings^2)^2 / colSums(model$loadings^4)
-
 is_module <- function(model) {
   most_genes <- min(MOST_LOCAL_GENES, MODULE_SHARE * nrow(model$loadings))
-  factor_breadth(model) < max(LEAST_FOLLOWERS, most_genes)
+  model$breadth < max(LEAST_FOLLOWERS, most_genes)
 }
 
 # The chance that a factor's best gene is a regulator, if it is; and the only one that follows, if

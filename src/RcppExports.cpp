@@ -143,16 +143,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// factor_uncertainty_cpp
-Rcpp::NumericMatrix factor_uncertainty_cpp(const Rcpp::List& model);
-RcppExport SEXP _copulanet_factor_uncertainty_cpp(SEXP modelSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
-    rcpp_result_gen = Rcpp::wrap(factor_uncertainty_cpp(model));
-    return rcpp_result_gen;
-END_RCPP
-}
 // wiring_cpp
 Rcpp::List wiring_cpp(const Rcpp::NumericMatrix& correlations, const Rcpp::List& model, double df, const std::vector<bool>& is_regulator, const std::vector<bool>& barred);
 RcppExport SEXP _copulanet_wiring_cpp(SEXP correlationsSEXP, SEXP modelSEXP, SEXP dfSEXP, SEXP is_regulatorSEXP, SEXP barredSEXP) {
@@ -629,14 +619,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// leading_eigenpairs_cpp
-Rcpp::List leading_eigenpairs_cpp(const Rcpp::NumericMatrix& symmetric, int count);
-RcppExport SEXP _copulanet_leading_eigenpairs_cpp(SEXP symmetricSEXP, SEXP countSEXP) {
+// largest_eigenvalue_cpp
+double largest_eigenvalue_cpp(const Rcpp::NumericMatrix& symmetric);
+RcppExport SEXP _copulanet_largest_eigenvalue_cpp(SEXP symmetricSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type symmetric(symmetricSEXP);
-    Rcpp::traits::input_parameter< int >::type count(countSEXP);
-    rcpp_result_gen = Rcpp::wrap(leading_eigenpairs_cpp(symmetric, count));
+    rcpp_result_gen = Rcpp::wrap(largest_eigenvalue_cpp(symmetric));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -697,7 +686,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_cdd_fit_cpp", (DL_FUNC) &_copulanet_cdd_fit_cpp, 3},
     {"_copulanet_noise_edge_cpp", (DL_FUNC) &_copulanet_noise_edge_cpp, 2},
     {"_copulanet_fit_factors_cpp", (DL_FUNC) &_copulanet_fit_factors_cpp, 4},
-    {"_copulanet_factor_uncertainty_cpp", (DL_FUNC) &_copulanet_factor_uncertainty_cpp, 1},
     {"_copulanet_wiring_cpp", (DL_FUNC) &_copulanet_wiring_cpp, 5},
     {"_copulanet_adjusted_correlations_cpp", (DL_FUNC) &_copulanet_adjusted_correlations_cpp, 2},
     {"_copulanet_measure_factors_cpp", (DL_FUNC) &_copulanet_measure_factors_cpp, 3},
@@ -737,7 +725,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_unit_columns_cpp", (DL_FUNC) &_copulanet_unit_columns_cpp, 1},
     {"_copulanet_serial_inflation_cpp", (DL_FUNC) &_copulanet_serial_inflation_cpp, 3},
     {"_copulanet_early_memory_cpp", (DL_FUNC) &_copulanet_early_memory_cpp, 3},
-    {"_copulanet_leading_eigenpairs_cpp", (DL_FUNC) &_copulanet_leading_eigenpairs_cpp, 2},
+    {"_copulanet_largest_eigenvalue_cpp", (DL_FUNC) &_copulanet_largest_eigenvalue_cpp, 1},
     {"_copulanet_smooth_series_cpp", (DL_FUNC) &_copulanet_smooth_series_cpp, 6},
     {"_copulanet_subject_tests_cpp", (DL_FUNC) &_copulanet_subject_tests_cpp, 5},
     {"_copulanet_relabelled_tests_cpp", (DL_FUNC) &_copulanet_relabelled_tests_cpp, 6},

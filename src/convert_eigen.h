@@ -17,4 +17,9 @@ Rcpp::NumericMatrix as_r_matrix(const Matrix& matrix) {
   return {static_cast<int>(matrix.rows()), static_cast<int>(matrix.cols()), matrix.data()};
 }
 
+template <class Vector>
+Rcpp::NumericVector as_r_vector(const Vector& vector) {
+  return {vector.data(), vector.data() + vector.size()};
+}
+
 }  // namespace copulanet

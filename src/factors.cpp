@@ -18,27 +18,30 @@ namespace {
 
 FactorModel model_of(const Rcpp::List& model) {
   const Rcpp::NumericVector noise = model["noise"];
-  return {matrix_of(model["loadings"]), Eigen::VectorXd::Map(noise.begin(), noise.size())};
+  const auto table = matrix_of(model["links"]);
+  std::vector<Link> links(table.rows());
+  for (Index k = 0; k < table.rows(); ++k)
+    links[k] = {std::lround(table(k, 0)) - 1, std::lround(table(k, 1)) - 1, table(k, 2)};
+  return {matrix_of(model["loadings"]), Eigen::VectorXd::Map(noise.begin(), noise.size()), links};
 }
 
+// A row of `links` holds two genes and the correlation of their noise.
 Rcpp::List model_to_r(const FactorModel& model) {
-  return Rcpp::List::create(Named("loadings") = as_r_matrix(model.loadings),
-                            Named("noise") = Rcpp::NumericVector(
-                                model.noise.data(), model.noise.data() + model.noise.size()));
+  Eigen::MatrixXd links(model.links.size(), 3);
+  Index row = 0;
+  for (const auto& [a, b, correlation] : model.links)
+    links.row(row++) << static_cast<double>(a + 1), static_cast<double>(b + 1), correlation;
+  return Rcpp::List::create(
+      Named("loadings") = as_r_matrix(model.loadings), Named("noise") = as_r_vector(model.noise),
+      Named("links") = as_r_matrix(links), Named("uncertainty") = as_r_matrix(model.uncertainty()),
+      Named("weights") = as_r_matrix(model.weights()),
+      Named("breadth") = as_r_vector(model.breadths()));
 }
 
 // The unit columns of `input$chosen`, free of all that its adjustment holds.
 ColumnSource adjusted_columns(const CddInput& data, const Rcpp::List& input, int threads) {
   return cdd::feature_source({data.scores, data.samples, from_zero<Index>(input["chosen"])},
                              on_threads(threads, R_NilValue));
-}
-
-// On a worker, so that the calling thread sees an interrupt.
-template <class Run>
-auto interruptibly(Run run) {
-  decltype(run()) result;
-  run_tasks(1, 1, R_NilValue, [&](std::size_t) { result = run(); });
-  return result;
 }
 
 }  // namespace
@@ -53,11 +56,6 @@ Rcpp::List fit_factors_cpp(const Rcpp::NumericMatrix& correlations, double df, i
   const auto matrix = matrix_of(correlations);
   const auto given = count < 0 ? std::nullopt : std::optional<Index>(count);
   return model_to_r(interruptibly([&] { return fit_factors(matrix, df, given, most); }));
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix factor_uncertainty_cpp(const Rcpp::List& model) {
-  return as_r_matrix(model_of(model).uncertainty());
 }
 
 // `local` is NA for a factor that too few genes follow.

@@ -16,6 +16,14 @@ namespace copulanet {
 void run_tasks(std::size_t n_tasks, int threads, SEXP progress,
                const std::function<void(std::size_t)>& task);
 
+// The result of `run()`, from a worker, so that the calling thread sees an interrupt.
+template <class Run>
+auto interruptibly(Run run) {
+  decltype(run()) result;
+  run_tasks(1, 1, R_NilValue, [&](std::size_t) { result = run(); });
+  return result;
+}
+
 inline ForEach on_threads(int threads, SEXP progress) {
   return [=](std::size_t n, const auto& task) { run_tasks(n, threads, progress, task); };
 }

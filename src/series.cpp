@@ -54,9 +54,8 @@ Rcpp::NumericMatrix nuisance_basis_cpp(const Rcpp::NumericMatrix& terms,
   const MatrixView<double> columns = view_of(terms);
   const int* const labels = group.begin();
   const std::vector<double> scale(columns.rows, 1);
-  std::vector<std::vector<double>> basis;
-  run_tasks(1, 1, R_NilValue,
-            [&](std::size_t) { basis = Nuisance<double>(labels, columns, scale.data()).basis(); });
+  const auto basis =
+      interruptibly([&] { return Nuisance<double>(labels, columns, scale.data()).basis(); });
   const NumericMatrix out(terms.nrow(), static_cast<int>(basis.size()));
   for (std::size_t j = 0; j < basis.size(); ++j)
     std::copy(basis[j].begin(), basis[j].end(), view_of(out).column(j));
@@ -123,14 +122,9 @@ std::vector<double> early_memory_cpp(const Rcpp::List& frame, const Rcpp::Intege
   return z;
 }
 
-// The largest `values` of a symmetric matrix, at most `count` of them, with their `vectors`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List leading_eigenpairs_cpp(const Rcpp::NumericMatrix& symmetric, int count) {
-  const Eigenpairs pairs = leading_eigenpairs(matrix_of(symmetric), count);
-  const auto found = static_cast<int>(pairs.values.size());
-  return List::create(
-      Named("values") = Rcpp::NumericVector(pairs.values.data(), pairs.values.data() + found),
-      Named("vectors") = NumericMatrix(symmetric.nrow(), found, pairs.vectors.data()));
+double largest_eigenvalue_cpp(const Rcpp::NumericMatrix& symmetric) {
+  return leading_eigenpairs(matrix_of(symmetric), 1).values[0];
 }
 
 // A smoothing spline through each gene of each series, read off at the times `grid`. The series

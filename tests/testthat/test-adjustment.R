@@ -87,6 +87,38 @@ test_that("factors are counted right, and their noise is that of factanal()", {
   expect_equal(ncol(fit_factors(cor(random_normal(800, 30)), 799)$loadings), 0)
 })
 
+test_that("a direct edge among few genes is fitted beside the factor, and does not bend it", {
+  loadings <- c(0.7, 0.75, 0.8, 0.7, 0.85)
+  for (correlation in c(-0.6, 0.5)) {
+    correlations <- tcrossprod(loadings)
+    excess <- correlation * sqrt(prod(1 - loadings[1:2]^2))
+    correlations[1, 2] <- correlations[2, 1] <- correlations[1, 2] + excess
+    diag(correlations) <- 1
+    model <- fit_factors(correlations, 500)
+    expect_equal(abs(drop(model$loadings)), loadings, tolerance = 0.01)
+    expect_equal(drop(model$links), c(1, 2, correlation), tolerance = 0.02)
+    expect_equal(abs(drop(model$weights)), abs(solve(correlations, loadings)), tolerance = 0.03)
+  }
+})
+
+test_that("clear edges beside a weak or strong factor of few genes bring few false ones", {
+  clear <- replace(as_measured, "effect", 10)
+  for (shift in list(shared_factors(1, 0.1, 0.3), shared_factors(1, 0.3, 1.2))) {
+    counts <- vapply(1:20, case_counts, double(2), cell_case(shift, clear, 10, 300), TRUE)
+    n_selected <- counts["false", ] + 2 * counts["power", ]
+    expect_lte(mean(counts["false", ] / pmax(n_selected, 1)), 0.15)
+    expect_gte(mean(counts["power", ]), 0.85)
+  }
+})
+
+test_that("a covariate leaves no correlation beside batches of four samples", {
+  set.seed(17)
+  made <- cell_case(named_covariates(1, 1000), as_counts(mean = 4, spread = 0), 20, 4000)
+  edges <- tidy(do.call(cdd_network, made(FALSE, TRUE)$args), all = TRUE)
+  # A slope that all batches share leaves 0.011.
+  expect_lt(mean(edges$correlation), 0.006)
+})
+
 test_that("a measured hub and a chain are no hidden factors, but an unmeasured hub is", {
   set.seed(5)
   hub <- rnorm(400)

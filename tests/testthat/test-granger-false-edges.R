@@ -87,12 +87,9 @@ test_that("a cycle that no gene shows alone is found in them together, and none 
   expect_no_match(filtered$fit$notes, "cycle")
 })
 
-test_that("the leading eigenpairs are those of eigen()", {
+test_that("the largest eigenvalue is that of eigen()", {
   x <- withr::with_seed(1, white(200, 3) %*% white(3, 80) + white(200, 80))
-  found <- leading_eigenpairs_cpp(stats::cor(x), 3)
-  oracle <- eigen(stats::cor(x))
-  expect_equal(found$values, oracle$values[1:3])
-  expect_equal(abs(crossprod(found$vectors, oracle$vectors[, 1:3])), diag(3), tolerance = 1e-6)
+  expect_equal(largest_eigenvalue_cpp(stats::cor(x)), eigen(stats::cor(x))$values[1])
 })
 
 test_that("a measured hub is not taken for a hidden factor, and an unmeasured one is", {

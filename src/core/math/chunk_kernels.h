@@ -4,17 +4,6 @@
 
 constexpr std::size_t kStep = kLanes<float>;
 
-// Faster than sum_lanes(), as its additions overlap.
-COPULANET_INLINE float sum_by_halves(Floats value) {
-  using Four [[gnu::vector_size(16)]] = float;
-  Four sum{value[0], value[1], value[2], value[3]};
-  COPULANET_UNROLL
-  for (std::size_t k = 4; k < kStep; k += 4)
-    sum += Four{value[k], value[k + 1], value[k + 2], value[k + 3]};
-  sum += Four{sum[2], sum[3], sum[2], sum[3]};
-  return sum[0] + sum[1];
-}
-
 template <std::size_t kLeft, std::size_t kRight>
 COPULANET_INLINE void add_tile(MatrixView<const float> a, MatrixView<const float> b,
                                MatrixView<float> out) {
@@ -33,7 +22,7 @@ COPULANET_INLINE void add_tile(MatrixView<const float> a, MatrixView<const float
   }
   COPULANET_UNROLL
   for (std::size_t k = 0; k < kLeft * kRight; ++k)
-    out.column(k / kLeft)[k % kLeft] += sum_by_halves(sums[k / kLeft][k % kLeft]);
+    out.column(k / kLeft)[k % kLeft] += sum_lanes<float>(sums[k / kLeft][k % kLeft]);
   for (std::size_t row = whole; row < a.rows; ++row) {
     COPULANET_UNROLL
     for (std::size_t k = 0; k < kLeft * kRight; ++k)
@@ -110,7 +99,7 @@ inline float sum_of(const float* values, std::size_t n) {
     sums[0] += load(values + i);
     sums[1] += load(values + i + kStep);
   }
-  float sum = i > 0 ? sum_by_halves(sums[0] + sums[1]) : 0;
+  float sum = i > 0 ? sum_lanes<float>(sums[0] + sums[1]) : 0;
   for (; i < n; ++i) sum += values[i];
   return sum;
 }

@@ -24,8 +24,8 @@ constexpr double kClearMemory = 9;
 constexpr double kRootRowsPerDegree = 1.6;
 constexpr int kMostCurveDegree = 6;
 
-// A batch with fewer samples than this would lose too much of them to a curve of its own.
-constexpr unsigned kLeastOwnCurve = 6;
+// A batch with fewer samples than this would have nothing left beside a line of its own.
+constexpr unsigned kLeastOwnCurve = 3;
 
 // An index of variance 1 is squashed by x / sqrt(x^2 + this), which is nearly straight up to 2.
 constexpr float kSquashSquared = 9;
@@ -52,10 +52,12 @@ constexpr double kClearTranscript = 3;
 
 // ---- Hidden factors
 
-// A factor's eigenvalue passes the 99% point of the Tracy-Widom law. Among few genes the first need
-// only pass the 80% point: a weak one already fakes edges there, and must still win their vote.
+// A factor's eigenvalue passes the 99% point of the Tracy-Widom law. Among few genes it need only
+// pass the 95% point, and the first the 80% point: a weak factor already fakes edges there, and
+// find_wiring() has yet to judge it.
 constexpr double kEdgeQuantile = 2;
-constexpr double kFewGenesQuantile = 0;
+constexpr double kFewGenesQuantile = 1;
+constexpr double kFirstOfFewQuantile = 0;
 
 // Factors are counted this often, among this many eigenvalues more than are expected to pass.
 constexpr int kFactorCounts = 3;
@@ -70,6 +72,13 @@ constexpr double kNoiseTolerance = 0.005;
 constexpr double kSmallNoise = 0.1;
 constexpr int kMostFactorSteps = 40;
 
+// Among more genes than this, one pair hardly bends a factor. A link's squared z is this many times
+// the largest of chance: a weaker one may be a factor that was missed. Its fit ends at a change
+// this small.
+constexpr int kMostLinkedGenes = 60;
+constexpr double kLinkPrice = 2;
+constexpr double kLinkTolerance = 0.002;
+
 // The rotation: its sweeps over all pairs of factors, and the squared loading that counts as small
 // in the first sparse sweep and shrinks in each one.
 constexpr int kQuartimaxSweeps = 4;
@@ -83,10 +92,10 @@ constexpr double kLeastNoiseKept = 0.25;
 constexpr double kMostOwnWeight = 0.95;
 
 // Direct edges cannot stand in for a factor that moves more genes than this. Otherwise its best
-// genes vote, each with up to as many neighbours as pruning allows, whose squared z must pass the
+// genes are fitted on up to as many neighbours as pruning allows, whose squared z must pass the
 // largest that chance gives by a margin.
 constexpr double kMostLocalGenes = 30;
-constexpr unsigned kFactorVoters = 10;
+constexpr unsigned kMostFollowers = 10;
 constexpr int kMostNeighbours = 12;
 constexpr double kNeighbourMargin = 2;
 
@@ -95,6 +104,16 @@ constexpr double kNeighbourMargin = 2;
 constexpr unsigned kLeastFollowers = 4;
 constexpr double kLeastSaving = 1;
 constexpr double kMostSaving = 15;
+
+// Among few genes, factors and links fit if their deviance is within this many standard deviations
+// of what chance gives. If not, there is a network, and a hidden factor must save this much.
+constexpr double kMostMisfit = 2.5;
+constexpr double kLeastSavingInNetwork = 5;
+
+// A factor is faint if its strongest pair stays within this margin of a link's price. A follower
+// then needs this share of the usual evidence.
+constexpr double kFaintMargin = 9;
+constexpr double kFaintFollowerShare = 0.5;
 
 // A partner passes the largest squared z of chance by this margin, which one gene in 100 does.
 constexpr double kPartnerMargin = 6;

@@ -1,15 +1,15 @@
 #include "core/prepare/factors.h"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <vector>
+#include <utility>
 
 #include "core/math/columns.h"
 #include "core/math/eigenpairs.h"
 #include "core/math/products.h"
 #include "core/prepare/constants.h"
+#include "core/prepare/links.h"
 
 namespace copulanet {
 
@@ -18,19 +18,8 @@ using Eigen::ArrayXf;
 using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::MatrixXf;
-using Eigen::VectorXd;
 
 namespace {
-
-MatrixXd inverse_beside(MatrixXd gram, double diagonal) {
-  gram.diagonal().array() += diagonal;
-  return gram.llt().solve(MatrixXd::Identity(gram.rows(), gram.cols()));
-}
-
-MatrixXd over_noise(const Correlations& correlations, const VectorXd& noise) {
-  const VectorXd scale = noise.array().rsqrt();
-  return scale.asDiagonal() * correlations * scale.asDiagonal();
-}
 
 // Johnstone 2001, Ann Stat 29:295. Scaling each gene to variance 1 takes about one gene's worth.
 double edge_at(double quantile, double n_genes, double df) {
@@ -47,35 +36,6 @@ MatrixXd vectors_above(const MatrixXd& scaled, double edge, Index most, Index li
     if (count >= most || count + kSpareVectors / 2 <= width)
       return pairs.vectors.leftCols(std::min(count, most));
   }
-}
-
-// Maximum likelihood (Lawley 1940): the loadings are eigenvectors given the noise, and the noise is
-// what they leave. Each step moves both: the vectors by subspace iteration from `space`.
-FactorModel refit(const Correlations& correlations, VectorXd noise, MatrixXd space) {
-  const PackedColumns<double> matrix{view_into(correlations)};
-  MatrixXd loadings(noise.size(), 0);
-  for (int step = 0; step < kMostFactorSteps && space.cols() > 0; ++step) {
-    throw_if_cancelled();
-    const VectorXd scale = noise.array().rsqrt();
-    const MatrixXd basis = orthonormal_basis(space);
-    const MatrixXd scaled = scale.asDiagonal() * basis;
-    MatrixXd images(basis.rows(), basis.cols());
-    matrix.crossprod(view_into(scaled), view_into(images));
-    images.array().colwise() *= scale.array();
-    const Eigenpairs ritz = all_eigenpairs(dense_crossprod(basis, images));
-    const MatrixXd vectors = dense_crossprod(basis.transpose(), ritz.vectors);
-    const ArrayXd excess = (ritz.values.array() - 1).max(kAliased);
-    loadings = noise.cwiseSqrt().asDiagonal() * vectors * excess.sqrt().matrix().asDiagonal();
-    // A gene that weighs much in its own factor takes a longer step.
-    const ArrayXd own = vectors.cwiseAbs2().lazyProduct((excess / (1 + excess)).matrix());
-    const ArrayXd last = noise;
-    const ArrayXd misfit = 1 - loadings.rowwise().squaredNorm().array() - last;
-    noise = (last + misfit / (1 - own.min(kMostOwnWeight))).max(last / 2).max(kLeastNoise).min(1);
-    space = dense_crossprod(images.transpose(), ritz.vectors);
-    space.array().colwise() *= (last / noise.array()).sqrt();
-    if (((noise.array() - last).abs() < kNoiseTolerance * last.max(kSmallNoise)).all()) break;
-  }
-  return {loadings, noise};
 }
 
 // Turns each pair of factors by angle(x, y) of their loadings.
@@ -117,53 +77,50 @@ MatrixXd sparsest_turn(const MatrixXd& start, double df) {
 }
 
 // A strong factor hides weaker ones until the genes are scaled by what it leaves of them.
-FactorModel counted_factors(const Correlations& correlations, double df, Index most) {
-  const Index p = correlations.cols();
-  const auto genes = static_cast<double>(p);
-  FactorModel model{MatrixXd(p, 0), VectorXd::Ones(p)};
+FactorModel counted_factors(const Correlations& correlations, double df, Index most,
+                            FactorModel model) {
+  const auto genes = static_cast<double>(correlations.cols());
+  const bool are_few = genes <= kMostLocalGenes;
   for (int round = 0; round < kFactorCounts; ++round) {
-    const double free = round == 0 ? df : std::min(df, residual_df(correlations, model));
-    MatrixXd space = vectors_above(over_noise(correlations, model.noise), noise_edge(genes, free),
-                                   most, model.loadings.cols());
-    if (space.cols() == 0 && round == 0 && genes <= kMostLocalGenes)
-      space = vectors_above(correlations, edge_at(kFewGenesQuantile, genes, df),
+    const Index known = model.loadings.cols();
+    const MatrixXd scaled = model.over_noise(correlations);
+    const double edge =
+        are_few
+            ? edge_at(kFewGenesQuantile, genes, df)
+            : noise_edge(genes, known == 0 ? df : std::min(df, residual_df(correlations, model)));
+    MatrixXd space = vectors_above(scaled, edge, most, known);
+    if (space.cols() == 0 && known == 0 && are_few)
+      space = vectors_above(scaled, edge_at(kFirstOfFewQuantile, genes, df),
                             std::min<Index>(most, 1), 0);
-    if (space.cols() == model.loadings.cols() || space.cols() == 0) break;
-    model = refit(correlations, model.noise, space);
+    if (space.cols() == known || space.cols() == 0) break;
+    model = refit(correlations, std::move(model), space);
   }
   return model;
 }
 
 }  // namespace
 
-MatrixXd FactorModel::uncertainty() const {
-  const MatrixXd scaled = noise.array().rsqrt().matrix().asDiagonal() * loadings;
-  return inverse_beside(dense_crossprod(scaled, scaled), 1);
-}
-
-MatrixXd FactorModel::weights() const {
-  return dense_crossprod(loadings.transpose() * noise.cwiseInverse().asDiagonal(), uncertainty());
-}
-
 double noise_edge(double n_genes, double df) { return edge_at(kEdgeQuantile, n_genes, df); }
 
-double residual_df(const Correlations& correlations, const FactorModel& model) {
-  const MatrixXd by_gene = model.loadings.transpose();
-  const MatrixXd left = over_noise(correlations - dense_crossprod(by_gene, by_gene), model.noise);
-  std::vector<double> squares;
-  for (Index j = 0; j < left.cols(); ++j) {
-    for (Index i = 0; i < j; ++i) squares.push_back(left(i, j) * left(i, j));
-  }
-  const auto middle = squares.begin() + static_cast<std::ptrdiff_t>(squares.size() / 2);
-  std::nth_element(squares.begin(), middle, squares.end());
-  return kMedianSquare / *middle;
-}
-
+// Factors and links are found in turn, since each can hide the other.
 FactorModel fit_factors(const Correlations& correlations, double df, std::optional<Index> count,
                         Index most) {
-  FactorModel model = count ? refit(correlations, VectorXd::Ones(correlations.cols()),
-                                    leading_eigenpairs(correlations, *count).vectors)
-                            : counted_factors(correlations, df, most);
+  const auto with_factors = [&](const FactorModel& start) {
+    return count ? refit(correlations, start,
+                         leading_eigenpairs(start.over_noise(correlations), *count).vectors)
+                 : counted_factors(correlations, df, most, start);
+  };
+  const Index p = correlations.cols();
+  const bool has_links = p <= kMostLinkedGenes;
+  FactorModel model =
+      with_factors({MatrixXd(p, 0), Eigen::VectorXd::Ones(p),
+                    has_links ? likely_links(correlations, df) : std::vector<Link>()});
+  for (int round = 0; has_links && round < kFactorCounts; ++round) {
+    model = with_better_links(correlations, df, std::move(model));
+    const Index before = model.loadings.cols();
+    if (!count) model = with_factors(model);
+    if (model.loadings.cols() == before) break;
+  }
   model.loadings = sparsest_turn(model.loadings, df);
   return model;
 }
@@ -186,9 +143,9 @@ MeasuredFactors measure_factors(const ColumnSource& genes, const FactorModel& mo
       (1 - loadings.array().square().rowwise().sum()).max(kLeastNoiseKept * shown);
   FactorModel whole{
       side_by_side(model.loadings.transpose(), loadings.transpose()).transpose(),
-      side_by_side(model.noise.transpose(), noise.max(kLeastNoise).transpose()).transpose()};
-  const MatrixXd weights = whole.noise.cwiseInverse().asDiagonal() * whole.loadings;
-  return {std::move(whole), product(genes, weights.cast<float>(), for_each)};
+      side_by_side(model.noise.transpose(), noise.max(kLeastNoise).transpose()).transpose(),
+      model.links};
+  return {whole, product(genes, whole.evidence().cast<float>(), for_each)};
 }
 
 }  // namespace copulanet

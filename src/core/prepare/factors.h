@@ -1,25 +1,13 @@
-// Factor analysis of a correlation matrix of genes: loadings loadings' + diag(noise).
+// Finds the factors of some genes, and measures them on all.
 #pragma once
 
 #include <Eigen/Core>
 #include <optional>
 
 #include "core/math/column_source.h"
+#include "core/prepare/factor_model.h"
 
 namespace copulanet {
-
-using Correlations = Eigen::Ref<const Eigen::MatrixXd>;
-
-struct FactorModel {
-  Eigen::MatrixXd loadings;  // genes x factors
-  Eigen::VectorXd noise;
-
-  // The covariance of the factors that is left once a sample's genes are known.
-  Eigen::MatrixXd uncertainty() const;
-
-  // Scores times these (genes x factors) are the expected factors.
-  Eigen::MatrixXd weights() const;
-};
 
 // The limit that independent genes set to the largest eigenvalue of their correlations.
 double noise_edge(double n_genes, double df);
@@ -29,12 +17,9 @@ double noise_edge(double n_genes, double df);
 FactorModel fit_factors(const Correlations& correlations, double df,
                         std::optional<Eigen::Index> count, Eigen::Index most);
 
-// How many independent samples would scatter the correlations as widely about the model.
-double residual_df(const Correlations& correlations, const FactorModel& model);
-
 struct MeasuredFactors {
   FactorModel model;
-  Eigen::MatrixXf sums;  // samples x factors: the scores, each times its loadings over its noise
+  Eigen::MatrixXf sums;  // samples x factors: the scores times the model's evidence()
 };
 
 // The factors as all `genes` measure them. Their columns have length 1 or 0, and the first ones are

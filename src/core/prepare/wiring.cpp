@@ -9,6 +9,7 @@
 #include "core/math/components.h"
 #include "core/math/products.h"
 #include "core/prepare/constants.h"
+#include "core/prepare/links.h"
 
 namespace copulanet {
 
@@ -24,37 +25,62 @@ MatrixXd some_factors(const MatrixXd& matrix, const Positions& factors) {
   return some;
 }
 
+enum class Fit : std::uint8_t { kGood, kPoor, kUntested };
+
+// Whether the factors and links are all there is to a few genes, by Bartlett's (1950) test.
+Fit fit_of(const Correlations& correlations, const FactorModel& model, double df) {
+  const auto p = static_cast<double>(correlations.cols());
+  const auto k = static_cast<double>(model.loadings.cols());
+  if (p > kMostLocalGenes || df < 2 * p) return Fit::kUntested;
+  const Eigen::LLT<MatrixXd> factor(correlations);
+  if (factor.info() != Eigen::Success) return Fit::kUntested;
+  const double least = 2 * factor.matrixLLT().diagonal().array().log().sum() + p;
+  const double statistic = (df - p / 3) * (deviance(correlations, model) - least);
+  const double free = ((p - k) * (p - k) - p - k) / 2 - static_cast<double>(model.links.size());
+  return statistic - free < kMostMisfit * std::sqrt(2 * std::max(free, 1.0)) ? Fit::kGood
+                                                                             : Fit::kPoor;
+}
+
 // Asks the genes that follow a factor best what it saves them beside their neighbours.
-class FactorVote {
+class FactorJudge {
  public:
-  FactorVote(const Correlations& correlations, const FactorModel& model, double df,
-             const GeneRoles& roles)
+  FactorJudge(const Correlations& correlations, const FactorModel& model, double df,
+              const GeneRoles& roles)
       : correlations_(correlations),
         model_(model),
         roles_(roles),
         weights_(model.weights()),
         with_genes_(dense_crossprod(correlations, weights_)),
+        fit_(fit_of(correlations, model, df)),
         df_(df),
         chance_(2 * std::log(static_cast<double>(correlations.cols()))) {}
 
   // On the last of `factors`, beside the others.
-  FactorKind judge(const Positions& factors) const {
+  FactorKind kind_of(const Positions& factors) const {
     const auto loading = [&](Index gene) {
       return std::abs(model_.loadings(gene, factors.back()));
     };
+    const Positions followers = largest(weights_.rows(), kMostFollowers, loading);
+    // Edges that could stand in for a faint factor are no clearer than it is, so it pays no price.
+    const bool faint = fit_ == Fit::kGood && followers.size() > 1 &&
+                       std::pow(loading(followers[0]) * loading(followers[1]), 2) * df_ <
+                           kLinkPrice * chance_of_pairs(weights_.rows()) + kFaintMargin;
+    const double least_gain = (faint ? kFaintFollowerShare : 1) * chance_;
     std::vector<double> savings;
-    for (const Index gene : largest(weights_.rows(), kFactorVoters, loading)) {
+    for (const Index gene : followers) {
       const MatrixXd given = seen_by_others(factors, gene);
       const Index last = given.cols() - 1;
       const double gain = std::pow(given(gene, last), 2) * df_;
-      if (gain <= chance_ * (1 - given.row(gene).squaredNorm())) continue;
-      const double saved = cost(given.leftCols(last), gene) - cost(given, gene);
+      if (gain <= least_gain * (1 - given.row(gene).squaredNorm())) continue;
+      const double saved =
+          cost(given.leftCols(last), gene) - cost(given, gene) + (faint ? chance_ : 0);
       savings.push_back(std::clamp(saved, -kMostSaving, kMostSaving));
     }
     if (savings.size() < kLeastFollowers) return FactorKind::kUnclear;
     // A factor in a hub's place saves the hub all its neighbours, and saves its targets nothing.
     savings.erase(std::max_element(savings.begin(), savings.end()));
-    const double needed = kLeastSaving * static_cast<double>(savings.size());
+    const double needed = (fit_ == Fit::kPoor ? kLeastSavingInNetwork : kLeastSaving) *
+                          static_cast<double>(savings.size());
     const bool is_needed = std::accumulate(savings.begin(), savings.end(), 0.0) > needed;
     return is_needed ? FactorKind::kHidden : FactorKind::kLocal;
   }
@@ -105,13 +131,13 @@ class FactorVote {
   const GeneRoles& roles_;
   MatrixXd weights_;
   MatrixXd with_genes_;  // the covariances of the genes with the expected factors
+  Fit fit_;
   double df_;
   double chance_;  // about the largest squared z that one of the genes has by chance
 };
 
 double wired_share(const Correlations& correlations, const MatrixXd& hidden, double df) {
-  const MatrixXd by_gene = hidden.transpose();
-  MatrixXd left = correlations - dense_crossprod(by_gene, by_gene);
+  MatrixXd left = left_by(correlations, hidden);
   const ArrayXd variance = left.diagonal().array().max(kLeastNoise);
   left.diagonal().setZero();
   const double clear = (2 * std::log(static_cast<double>(left.cols())) + kPartnerMargin) / df;
@@ -126,9 +152,8 @@ double wired_share(const Correlations& correlations, const MatrixXd& hidden, dou
 // Narrow factors are judged from the largest down, each beside the hidden ones before it.
 Wiring find_wiring(const Correlations& correlations, const FactorModel& model, double df,
                    const GeneRoles& roles) {
-  const Eigen::ArrayXXd squares = model.loadings.array().square();
-  const ArrayXd sizes = squares.colwise().sum();
-  const ArrayXd breadths = sizes.square() / squares.square().colwise().sum().transpose();
+  const ArrayXd sizes = model.loadings.colwise().squaredNorm();
+  const ArrayXd breadths = model.breadths();
   std::vector<FactorKind> kinds(sizes.size(), FactorKind::kHidden);
   Positions hidden;
   Positions narrow;
@@ -136,11 +161,11 @@ Wiring find_wiring(const Correlations& correlations, const FactorModel& model, d
     (breadths[f] > kMostLocalGenes ? hidden : narrow).push_back(f);
   std::stable_sort(narrow.begin(), narrow.end(),
                    [&](Index a, Index b) { return sizes[a] > sizes[b]; });
-  const FactorVote vote(correlations, model, df, roles);
+  const FactorJudge judge(correlations, model, df, roles);
   for (const Index factor : narrow) {
     throw_if_cancelled();
     hidden.push_back(factor);
-    kinds[factor] = vote.judge(hidden);
+    kinds[factor] = judge.kind_of(hidden);
     if (kinds[factor] != FactorKind::kHidden) hidden.pop_back();
   }
   return {kinds, wired_share(correlations, some_factors(model.loadings, hidden),

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/prepare/factors.h"
+#include "core/prepare/factor_model.h"
 
 namespace copulanet {
 
