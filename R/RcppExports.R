@@ -177,8 +177,16 @@ activities_cpp <- function(scores, regulons, terms, threads) {
     .Call(`_copulanet_activities_cpp`, scores, regulons, terms, threads)
 }
 
-nuisance_basis_cpp <- function(terms, group) {
-    .Call(`_copulanet_nuisance_basis_cpp`, terms, group)
+orthonormal_within_cpp <- function(terms, group) {
+    .Call(`_copulanet_orthonormal_within_cpp`, terms, group)
+}
+
+row_scales_cpp <- function(residuals, groupings, chance) {
+    .Call(`_copulanet_row_scales_cpp`, residuals, groupings, chance)
+}
+
+spectral_peaks_cpp <- function(waves, n_neighbours) {
+    .Call(`_copulanet_spectral_peaks_cpp`, waves, n_neighbours)
 }
 
 adjusted_cpp <- function(frame, x, threads) {

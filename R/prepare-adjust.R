@@ -49,7 +49,7 @@ add_nuisance <- function(frame, terms) {
   frame
 }
 
-crossed <- function(a, b) numbered(data.frame(a, b))
+crossed <- function(a, b) numbered(vctrs::new_data_frame(list(a = a, b = b)))
 
 # Adds an intercept for each of `labels`, one a row. Of two groupings that cross, the one with fewer
 # groups becomes terms.

@@ -31,8 +31,11 @@ with_linear_terms <- function(adjustment, linear, batch) {
 
 # Crossed factors are removed in turn. A term that they explain becomes 0.
 without_means <- function(terms, groups, batch) {
+  if (length(groups) == 0) {
+    return(terms)
+  }
   whole <- left <- colSums(scale(terms, scale = FALSE)^2)
-  for (round in seq_len(if (length(groups) > 0) MOST_FACTOR_STEPS else 0)) {
+  for (round in seq_len(MOST_FACTOR_STEPS)) {
     for (group in c(groups, list(batch))) terms <- centre_within(terms, group)
     before <- left
     left <- colSums(terms^2)

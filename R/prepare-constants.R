@@ -38,12 +38,8 @@ TREND_WAVES <- list(2:3, 4:7, 8:15, 16:31)
 STEP_DIGITS <- 5
 MOST_GAP_SHARE <- 1 / 3
 
-# Row weights: the relative variance of one gene's vote on a row's noise under normal errors, the
-# quantile of chance that rows must pass to differ, and the most a row counts over the median. That
-# cap keeps an interpolated sample, which looks noiseless, from counting extra.
-NORMAL_SCATTER <- 3
+# Rows must pass this quantile of chance to differ in weight.
 CHANCE_QUANTILE <- 0.99
-MOST_ROW_WEIGHT <- 2
 
 # ---- Regulators measured by their known targets
 

@@ -5,11 +5,9 @@
 covariate_terms <- function(covariates, room) {
   scores <- gene_scores(covariates)$values
   df <- min(MAX_SPLINE_DF, ceiling(nrow(scores)^(1 / 3) / ROOT_SAMPLES_PER_DF))
-  terms <- scores
-  for (size in seq_len(df)[-1]) {
-    curves <- covariate_curves(scores, size)
-    if (ncol(curves) <= room) terms <- curves
-  }
+  most <- apply(scores, 2, vctrs::vec_unique_count) - 1
+  sizes <- Filter(function(size) sum(pmin(most, size)) <= room, seq_len(df)[-1])
+  terms <- if (length(sizes) > 0) covariate_curves(scores, max(sizes)) else scores
   if (ncol(terms) + ncol(covariates) <= room) cbind(terms, covariates) else terms
 }
 
@@ -22,7 +20,7 @@ covariate_curves <- function(scores, df) {
       return(outer(z, distinct[-1], "==") + 0)
     }
     knots <- stats::quantile(distinct, seq_len(df - 1) / df, names = FALSE)
-    if (df == 1) z else splines::ns(z, knots = knots)
+    splines::ns(z, knots = knots)
   }))
 }
 
@@ -32,11 +30,4 @@ centre_within <- function(terms, group) {
 }
 
 # An orthonormal basis of what `terms` add to an intercept for each group, in their order.
-orthonormal_within <- function(terms, group) {
-  centred <- centre_within(terms, group)
-  varies <- colSums(centred^2) > .Machine$double.eps^1.25 * colSums(terms^2)
-  if (!any(varies)) {
-    return(matrix(0, nrow(terms), 0))
-  }
-  nuisance_basis_cpp(take_columns(centred, varies), numbered(group))
-}
+orthonormal_within <- function(terms, group) orthonormal_within_cpp(terms, numbered(group))

@@ -18,7 +18,7 @@ add_shared_cycle <- function(frame, threads) {
   }
   on_grid <- function(columns) {
     grid <- matrix(0, stats::nextn(max(place)), ncol(columns))
-    grid[sort(unique(place)), ] <- rowsum(columns, place)
+    grid[unique(place), ] <- if (anyDuplicated(place)) rowsum(columns, place, FALSE) else columns
     grid
   }
   period <- step / shared_frequency(
@@ -42,10 +42,7 @@ shared_frequency <- function(residuals, levels) {
   if (!is.null(peak)) finer_wave(take_columns(residuals, peak$genes), peak$wave) / nrow(residuals)
 }
 
-spectral_peaks <- function(columns) {
-  power <- Mod(stats::mvfft(columns)[1 + seq_len(nrow(columns) / 2), , drop = FALSE])^2
-  list(each = peak_heights(power), pooled = peak_heights(cbind(rowSums(power))))
-}
+spectral_peaks <- function(columns) spectral_peaks_cpp(stats::mvfft(columns), CYCLE_NEIGHBOURS)
 
 shared_peak <- function(heights, n_genes) {
   sharp <- is_sharp(heights$each, 1)
@@ -55,21 +52,6 @@ shared_peak <- function(heights, n_genes) {
   } else if (ncol(sharp) > 1 && any(is_sharp(heights$pooled, n_genes))) {
     list(wave = which.max(heights$pooled), genes = TRUE)
   }
-}
-
-# The power of each wave (rows) and its higher neighbour, over that of the waves beside them. The
-# higher side counts, so that neither a drift nor the edge of a filter's band is a peak.
-peak_heights <- function(power) {
-  n <- nrow(power)
-  waves <- seq_len(n)
-  margin <- CYCLE_NEIGHBOURS + 1
-  padding <- matrix(0, margin, ncol(power))
-  sums <- padded <- rbind(padding, power, padding)
-  sums[] <- stats::filter(c(padded), rep(1, CYCLE_NEIGHBOURS), sides = 1)
-  at <- function(x, offset) x[waves + margin + offset, , drop = FALSE]
-  side <- function(last, room) at(sums, last) / pmin(CYCLE_NEIGHBOURS, pmax(room, 1))
-  beside <- pmax.int(side(-2, waves - 2), side(margin, n - waves - 1))
-  zero_missing((waves > 2) * (power + pmax.int(at(padded, -1), at(padded, 1))) / 2 / beside)
 }
 
 # Each of `heights` pools this many independent genes.

@@ -104,7 +104,7 @@ fixed_total_closure <- function(data, probed) {
   for (scale in names(COUNT_SCALES)[data$n_measured > 2]) {
     totals <- data$sums[data$sums[, "total"] != 0 | data$sums[, "detected"] > 0, scale]
     parts <- COUNT_SCALES[[scale]](probed)
-    squares <- (parts - rep(colMeans(parts, na.rm = TRUE), each = nrow(parts)))^2
+    squares <- (t(parts) - colMeans(parts, na.rm = TRUE))^2
     parts <- sum(squares, na.rm = TRUE) / nrow(parts)
     if (is.finite(parts) && isTRUE(stats::var(totals) < FIXED_TOTAL_VARIANCE * parts)) {
       return(closures(part_moments(data$values, COUNT_SCALES[[scale]]), mean(totals)))
@@ -179,13 +179,15 @@ closures <- function(moments, total) {
 # direct edges do not explain that.
 genes_rise_together <- function(values, batch, threads) {
   scores <- complete_scores(values, if (!is.null(batch)) droplevels(batch), threads)
-  scores <- unit_columns_cpp(scale(scores, scale = FALSE))
+  covariances <- crossprod_cpp(scores, scores, threads) - tcrossprod(colSums(scores)) / nrow(scores)
+  lengths <- sqrt(pmax(diag(covariances), ALIASED_TERM^2))
+  correlations <- covariances / tcrossprod(lengths)
   if (ncol(scores) > MOST_LOCAL_GENES) {
-    others <- rowSums(scores) - scores
-    r <- colSums(scores * others) / sqrt(colSums(others^2) + .Machine$double.xmin)
+    with_others <- colSums(correlations) - diag(correlations)
+    others <- sum(correlations) - 2 * with_others - diag(correlations)
+    r <- with_others / sqrt(pmax(others, ALIASED_TERM^2))
     return(stats::median(r) * sqrt(nrow(scores)) > DEPTH_Z)
   }
-  correlations <- crossprod(scores)
   usual_z <- stats::median(correlations[upper.tri(correlations)]) * sqrt(nrow(scores))
   if (ncol(scores) <= LEAST_FOLLOWERS || usual_z * sqrt(ncol(scores)) < DEPTH_Z) {
     return(FALSE)

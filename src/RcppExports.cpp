@@ -550,14 +550,37 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// nuisance_basis_cpp
-Rcpp::NumericMatrix nuisance_basis_cpp(const Rcpp::NumericMatrix& terms, const Rcpp::IntegerVector& group);
-RcppExport SEXP _copulanet_nuisance_basis_cpp(SEXP termsSEXP, SEXP groupSEXP) {
+// orthonormal_within_cpp
+Rcpp::NumericMatrix orthonormal_within_cpp(const Rcpp::NumericMatrix& terms, const Rcpp::IntegerVector& group);
+RcppExport SEXP _copulanet_orthonormal_within_cpp(SEXP termsSEXP, SEXP groupSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type terms(termsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type group(groupSEXP);
-    rcpp_result_gen = Rcpp::wrap(nuisance_basis_cpp(terms, group));
+    rcpp_result_gen = Rcpp::wrap(orthonormal_within_cpp(terms, group));
+    return rcpp_result_gen;
+END_RCPP
+}
+// row_scales_cpp
+Rcpp::NumericVector row_scales_cpp(const Rcpp::NumericMatrix& residuals, const Rcpp::List& groupings, const std::vector<double>& chance);
+RcppExport SEXP _copulanet_row_scales_cpp(SEXP residualsSEXP, SEXP groupingsSEXP, SEXP chanceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type residuals(residualsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type groupings(groupingsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type chance(chanceSEXP);
+    rcpp_result_gen = Rcpp::wrap(row_scales_cpp(residuals, groupings, chance));
+    return rcpp_result_gen;
+END_RCPP
+}
+// spectral_peaks_cpp
+Rcpp::List spectral_peaks_cpp(const Rcpp::ComplexMatrix& waves, int n_neighbours);
+RcppExport SEXP _copulanet_spectral_peaks_cpp(SEXP wavesSEXP, SEXP n_neighboursSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::ComplexMatrix& >::type waves(wavesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_neighbours(n_neighboursSEXP);
+    rcpp_result_gen = Rcpp::wrap(spectral_peaks_cpp(waves, n_neighbours));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -719,7 +742,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_largest_rows_cpp", (DL_FUNC) &_copulanet_largest_rows_cpp, 2},
     {"_copulanet_resemblance_cpp", (DL_FUNC) &_copulanet_resemblance_cpp, 4},
     {"_copulanet_activities_cpp", (DL_FUNC) &_copulanet_activities_cpp, 4},
-    {"_copulanet_nuisance_basis_cpp", (DL_FUNC) &_copulanet_nuisance_basis_cpp, 2},
+    {"_copulanet_orthonormal_within_cpp", (DL_FUNC) &_copulanet_orthonormal_within_cpp, 2},
+    {"_copulanet_row_scales_cpp", (DL_FUNC) &_copulanet_row_scales_cpp, 3},
+    {"_copulanet_spectral_peaks_cpp", (DL_FUNC) &_copulanet_spectral_peaks_cpp, 2},
     {"_copulanet_adjusted_cpp", (DL_FUNC) &_copulanet_adjusted_cpp, 3},
     {"_copulanet_unit_lags_cpp", (DL_FUNC) &_copulanet_unit_lags_cpp, 3},
     {"_copulanet_unit_columns_cpp", (DL_FUNC) &_copulanet_unit_columns_cpp, 1},

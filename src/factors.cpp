@@ -75,7 +75,7 @@ Rcpp::List wiring_cpp(const Rcpp::NumericMatrix& correlations, const Rcpp::List&
 Rcpp::NumericMatrix adjusted_correlations_cpp(const Rcpp::List& input, int threads) {
   const CddInput data(input);
   const ColumnSource genes = adjusted_columns(data, input, threads);
-  return as_r_matrix(cross_products(genes, genes, on_threads(threads, R_NilValue)));
+  return as_r_matrix(own_products(genes, on_threads(threads, R_NilValue)));
 }
 
 // [[Rcpp::export(rng = false)]]

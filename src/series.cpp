@@ -7,6 +7,7 @@
 #include "convert_eigen.h"
 #include "core/evidence/granger/frame.h"
 #include "core/math/eigenpairs.h"
+#include "core/prepare/row_weights.h"
 #include "core/prepare/spline.h"
 #include "evidence.h"
 #include "parallel.h"
@@ -46,20 +47,51 @@ Eigen::VectorXd early_means(const Frame& frame, int gene, const std::vector<int>
 
 }  // namespace
 
-// An orthonormal basis of what `terms` add to an intercept for each `group`, in their order. The
-// terms must be centred in each group.
+// An orthonormal basis of what `terms` add to an intercept for each `group`, in their order.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix nuisance_basis_cpp(const Rcpp::NumericMatrix& terms,
-                                       const Rcpp::IntegerVector& group) {
-  const MatrixView<double> columns = view_of(terms);
+Rcpp::NumericMatrix orthonormal_within_cpp(const Rcpp::NumericMatrix& terms,
+                                           const Rcpp::IntegerVector& group) {
+  const auto columns = matrix_of(terms);
   const int* const labels = group.begin();
-  const std::vector<double> scale(columns.rows, 1);
-  const auto basis =
-      interruptibly([&] { return Nuisance<double>(labels, columns, scale.data()).basis(); });
-  const NumericMatrix out(terms.nrow(), static_cast<int>(basis.size()));
-  for (std::size_t j = 0; j < basis.size(); ++j)
-    std::copy(basis[j].begin(), basis[j].end(), view_of(out).column(j));
-  return out;
+  return as_r_matrix(interruptibly([&] {
+    const std::vector<double> ones(columns.rows(), 1);
+    const Nuisance<double> means(labels, {nullptr, ones.size(), 0}, ones.data());
+    Eigen::MatrixXd centred = columns;
+    for (Eigen::Index j = 0; j < centred.cols(); ++j) {
+      means.remove(centred.col(j).data());
+      if (squared_length(centred.col(j)) <= kLeastWithinShare * squared_length(columns.col(j)))
+        centred.col(j).setZero();
+    }
+    return orthonormal_basis(std::move(centred));
+  }));
+}
+
+// See row_weights.h. `groupings` label the rows from 1, and each has an entry of `chance`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector row_scales_cpp(const Rcpp::NumericMatrix& residuals,
+                                   const Rcpp::List& groupings, const std::vector<double>& chance) {
+  std::vector<RowGroups> all;
+  for (std::vector<int>& labels : each_from_zero(groupings))
+    all.push_back({std::move(labels), chance[all.size()]});
+  return as_r_vector(row_scales(matrix_of(residuals), all));
+}
+
+// For the Fourier transforms in the columns of `waves`, see peak_heights(): the heights in `each`
+// column, and in their `pooled` power.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List spectral_peaks_cpp(const Rcpp::ComplexMatrix& waves, int n_neighbours) {
+  const int n = waves.nrow() / 2;
+  const NumericMatrix each = Rcpp::no_init(n, waves.ncol());
+  Eigen::ArrayXd pooled = Eigen::ArrayXd::Zero(n);
+  for (int j = 0; j < waves.ncol(); ++j) {
+    const Rcomplex* const wave = waves.column(j).begin() + 1;
+    const Eigen::ArrayXd power = Eigen::ArrayXd::NullaryExpr(
+        n, [wave](Eigen::Index k) { return wave[k].r * wave[k].r + wave[k].i * wave[k].i; });
+    matrix_of(each).col(j) = peak_heights(power, n_neighbours);
+    pooled += power;
+  }
+  return List::create(Named("each") = each,
+                      Named("pooled") = as_r_vector(peak_heights(pooled, n_neighbours)));
 }
 
 // The columns of `x`, one row a row of the frame, less what the frame adjusts for.

@@ -113,6 +113,21 @@ MatrixXf cross_products(const ColumnSource& left, const ColumnSource& right,
   return out;
 }
 
+MatrixXf own_products(const ColumnSource& columns, const ForEach& for_each) {
+  constexpr std::size_t kBlock = 48;
+  const auto n = static_cast<std::size_t>(columns.cols);
+  Slabs slabs(columns.rows, n, 1, columns.write);
+  MatrixXf out = MatrixXf::Zero(columns.cols, columns.cols);
+  const std::size_t n_tasks = (n + kBlock - 1) / kBlock;
+  slabs.pass(n_tasks, for_each, unreported, [&](std::size_t task, std::size_t chunk) {
+    const std::size_t first = task * kBlock;
+    const std::size_t count = std::min(kBlock, n - first);
+    add_products(slabs.across(chunk, 0, first, count), slabs.across(chunk, 0, first, n - first),
+                 view_into(out).row_range(first, count).columns(first, n - first));
+  });
+  return out.selfadjointView<Eigen::Upper>();
+}
+
 MatrixXf product(const ColumnSource& left, const MatrixXf& right, const ForEach& for_each) {
   const MatrixXf negated = -right;
   MatrixXf out = MatrixXf::Zero(left.rows, right.cols());

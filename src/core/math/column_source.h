@@ -93,6 +93,9 @@ struct ColumnSource {
 Eigen::MatrixXf cross_products(const ColumnSource& left, const ColumnSource& right,
                                const ForEach& for_each, const Progress& progress = unreported);
 
+// columns' columns
+Eigen::MatrixXf own_products(const ColumnSource& columns, const ForEach& for_each);
+
 // left right
 Eigen::MatrixXf product(const ColumnSource& left, const Eigen::MatrixXf& right,
                         const ForEach& for_each);

@@ -6,6 +6,7 @@
 
 #include "core/math/arrays.h"
 #include "core/math/crossprod.h"
+#include "core/tasks.h"
 
 namespace copulanet {
 
@@ -26,12 +27,17 @@ inline void add_column(Eigen::Ref<Eigen::VectorXd> column, double scale,
   add_scaled(column.data(), scale, other.data(), static_cast<std::size_t>(column.size()));
 }
 
-// `column` less its projection on the orthonormal `basis`.
-inline Eigen::VectorXd residual_of(Eigen::VectorXd column,
-                                   const Eigen::Ref<const Eigen::MatrixXd>& basis) {
+// Takes from `column` its projection on the orthonormal `basis`.
+inline void remove_basis(Eigen::Ref<Eigen::VectorXd> column,
+                         const Eigen::Ref<const Eigen::MatrixXd>& basis) {
   const auto n = static_cast<std::size_t>(column.size());
   for (Eigen::Index k = 0; k < basis.cols(); ++k)
     add_column(column, -dot(basis.col(k).data(), column.data(), n), basis.col(k));
+}
+
+inline Eigen::VectorXd residual_of(Eigen::VectorXd column,
+                                   const Eigen::Ref<const Eigen::MatrixXd>& basis) {
+  remove_basis(column, basis);
   return column;
 }
 
@@ -39,10 +45,11 @@ inline Eigen::VectorXd residual_of(Eigen::VectorXd column,
 inline Eigen::MatrixXd orthonormal_basis(Eigen::MatrixXd columns) {
   Eigen::Index rank = 0;
   for (Eigen::Index j = 0; j < columns.cols(); ++j) {
-    const Eigen::VectorXd left = residual_of(columns.col(j), columns.leftCols(rank));
-    const double squares = squared_length(left);
-    if (squares > kAliased * squared_length(columns.col(j)))
-      columns.col(rank++) = left * (1 / std::sqrt(squares));
+    throw_if_cancelled();
+    const double whole = squared_length(columns.col(j));
+    remove_basis(columns.col(j), columns.leftCols(rank));
+    const double squares = squared_length(columns.col(j));
+    if (squares > kAliased * whole) columns.col(rank++) = columns.col(j) * (1 / std::sqrt(squares));
   }
   columns.conservativeResize(Eigen::NoChange, rank);
   return columns;

@@ -40,6 +40,15 @@ constexpr int kMostCentringRounds = 50;
 constexpr float kShortMeanShare = 1.0F / 8;
 constexpr float kLongMeanShare = 1.0F / 64;
 
+// Row weights: the relative variance of one gene's measure of a row's noise under normal errors,
+// and the most that a row counts over the median. That cap keeps an interpolated sample, which
+// looks noiseless, from counting extra.
+constexpr double kNormalScatter = 3;
+constexpr double kMostRowWeight = 2;
+
+// A term varies within groups if it keeps this share of its squares there.
+constexpr double kLeastWithinShare = 3e-20;
+
 // Steps of the power method for a regulon's first component. Each multiplies its lead over the
 // second by the ratio of their variances, so only a regulon with no clear one stays near its mean.
 constexpr int kPowerSteps = 5;

@@ -5,6 +5,22 @@
 
 namespace copulanet {
 
+Eigen::ArrayXd peak_heights(const Eigen::ArrayXd& power, Eigen::Index n_neighbours) {
+  const Eigen::Index n = power.size();
+  const auto mean = [&](Eigen::Index first, Eigen::Index count) {
+    return count > 0 ? power.segment(first, count).mean() : 0;
+  };
+  Eigen::ArrayXd heights = Eigen::ArrayXd::Zero(n);
+  for (Eigen::Index k = 2; k < n; ++k) {
+    const Eigen::Index below = std::min(n_neighbours, k - 1);
+    const double beside =
+        std::max(mean(k - 1 - below, below), mean(k + 2, std::min(n_neighbours, n - k - 2)));
+    const double peak = power[k] + std::max(power[k - 1], k + 1 < n ? power[k + 1] : 0);
+    if (beside > 0) heights[k] = peak / 2 / beside;
+  }
+  return heights;
+}
+
 template <class T>
 SerialOrder<T>::SerialOrder(const int* labels, std::size_t n_rows) : room_(n_rows) {
   for (std::size_t row = n_rows - 1; labels != nullptr && row-- > 0;) {

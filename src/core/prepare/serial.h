@@ -25,6 +25,11 @@ inline double bartlett_factor(const ShortMemory& a, const ShortMemory& b) {
   return 1 + (a * b).sum();
 }
 
+// For waves 1, 2, ...: the `power` of each and of its higher neighbour, over the mean power of
+// `n_neighbours` waves beside them. The higher side counts, so that neither a drift nor the edge of
+// a filter's band is a peak. The first two waves get 0.
+Eigen::ArrayXd peak_heights(const Eigen::ArrayXd& power, Eigen::Index n_neighbours);
+
 // Which rows follow each other in time. T is float or double, and columns have length 1.
 template <class T>
 class SerialOrder {

@@ -21,7 +21,7 @@ struct RidgeFit {
 
 // With W = (X'X + penalty I)^-1, the coefficients are W X'y and their variance W - penalty W^2.
 RidgeFit by_predictors(const RidgeProblem& problem, const ForEach& for_each) {
-  MatrixXf gram = cross_products(problem.predictors, problem.predictors, for_each);
+  MatrixXf gram = own_products(problem.predictors, for_each);
   const ArrayXf squares = gram.diagonal();
   const MatrixXf inverse = ridge_inverse(std::move(gram), problem.penalty, for_each);
   return {cross_products(ColumnSource::of(inverse), ColumnSource::of(problem.products), for_each),
@@ -35,7 +35,7 @@ RidgeFit by_samples(const RidgeProblem& problem, const ForEach& for_each) {
   const MatrixXf transposed = x.transpose();
   const ColumnSource samples = ColumnSource::of(transposed);
   const MatrixXf inverse =
-      ridge_inverse(cross_products(samples, samples, for_each), problem.penalty, for_each);
+      ridge_inverse(own_products(samples, for_each), problem.penalty, for_each);
   const MatrixXf contrasts =
       cross_products(ColumnSource::of(inverse), ColumnSource::of(x), for_each);
   return {cross_products(ColumnSource::of(contrasts), problem.responses, for_each),
