@@ -33,6 +33,14 @@ adjusted_scores_cpp <- function(input, threads) {
     .Call(`_copulanet_adjusted_scores_cpp`, input, threads)
 }
 
+part_moments_cpp <- function(values, rate, totals) {
+    .Call(`_copulanet_part_moments_cpp`, values, rate, totals)
+}
+
+recount_cpp <- function(values, rate, units, threads) {
+    .Call(`_copulanet_recount_cpp`, values, rate, units, threads)
+}
+
 cdd_fit_cpp <- function(input, threads, progress) {
     .Call(`_copulanet_cdd_fit_cpp`, input, threads, progress)
 }
@@ -59,10 +67,6 @@ measure_factors_cpp <- function(input, model, threads) {
 
 neighbour_z_cpp <- function(input, runs, threads) {
     .Call(`_copulanet_neighbour_z_cpp`, input, runs, threads)
-}
-
-recount_cpp <- function(values, rate, units, threads) {
-    .Call(`_copulanet_recount_cpp`, values, rate, units, threads)
 }
 
 most_lags_cpp <- function() {

@@ -6,12 +6,13 @@
 # `most` regulators is fitted on that many at a time, in their order.
 edge_models <- function(frame, from, to, most) {
   target <- match(to, unique(to))
-  turn <- (stats::ave(target, target, FUN = seq_along) - 1L) %/% most
-  edges <- vctrs::vec_group_loc(pair_keys(target, turn))$loc
+  turn <- replace(target, order(target), sequence(tabulate(target)) - 1L) %/% most
+  model <- pair_keys(target, turn)
+  edges <- vctrs::vec_group_loc(model)$loc
   genes <- colnames(frame$scores$values)
   list(
     edges = edges, regulators = vctrs::vec_chop(match(measured_as(frame, from, to), genes), edges),
-    targets = match(to[vapply(edges, `[`, 1L, 1)], genes)
+    targets = match(to[!duplicated(model)], genes)
   )
 }
 
@@ -56,7 +57,7 @@ cap_parents <- function(frame, settings) {
 
 selected_effects <- function(fit, threads = 1L, all_lags = TRUE) {
   frame <- granger_model(fit)$frame
-  edges <- selected_edges(fit)
+  edges <- take_edges(fit$edges[c("from", "to", "lag")], seq_len(sum(fit$edges$selected)))
   most <- cap_parents(frame, fit$settings)
   lag_effects(frame, edges$from, edges$to, most, threads, if (!all_lags) edges$lag)
 }

@@ -12,7 +12,8 @@ sample_depth <- function(data, threads = 1L) {
   depth <- if (is.null(data$sums)) counted_depth(data) else normalised_depth(data, probed, rows)
   varies <- !is.null(depth$values) && diff(range(depth$values)) > ALIASED_TERM * max(depth$values)
   if (varies && isTRUE(depth$own)) {
-    varies <- genes_rise_together(depth$undo(probed), data$batch[rows], threads)
+    if (isTRUE(depth$detection)) probed <- sign(probed)
+    varies <- genes_rise_together(probed, data$batch[rows], threads)
   }
   closure <- depth$fixed %||% (if (varies) depth$closure) %||% double(length(data$genes))
   if (!varies) {
@@ -24,37 +25,38 @@ sample_depth <- function(data, threads = 1L) {
   )
 }
 
-# Values that `undo` makes raw counts, with whatever depth the input found.
-counted_depth <- function(data, undo = identity) {
+# Values that are raw counts once their scale is undone, with whatever depth the input found.
+counted_depth <- function(data, rate = 0) {
   if (is.null(data$depth)) {
     return(NULL)
   }
-  depth <- total_depth(data$values, data$depth, data$depth_source, undo)
+  depth <- total_depth(data$values, data$depth, data$depth_source, rate)
   depth$own <- depth$own && data$depth_source != "`depth`"
   depth
 }
 
 # It is the genes' `own` if they make up most of it. Size factors are no total, and have no closure.
-total_depth <- function(values, totals, source, undo = identity) {
+total_depth <- function(values, totals, source, rate = 0) {
   totals <- positive_depths(totals)
-  moments <- part_moments(values, undo, totals)
+  moments <- part_moments_cpp(values, rate, totals)
   share <- sum(moments$mean)
   is_total <- isTRUE(share <= MOST_TOTAL_SHARE)
   closure <- if (is_total) closures(moments, 1)
   own <- is_total && share > 1 / 2
-  list(values = totals, source = source, closure = closure, own = own, undo = undo)
+  list(values = totals, source = source, closure = closure, own = own)
 }
 
-# How the values in each column of `data$sums` are put back on the scale of counts.
-COUNT_SCALES <- list(total = identity, exp = expm1, exp2 = function(x) 2^x - 1)
+# The scale of each column of `data$sums`, as the rate that undo_scale() takes.
 COUNT_RATES <- c(total = 0, exp = 1, exp2 = log(2))
+
+undo_scale <- function(x, rate) if (rate == 0) x else expm1(rate * x)
 
 # `probed` holds some genes in these `rows`.
 normalised_depth <- function(data, probed, rows) {
   closure <- fixed_total_closure(data, probed)
   lattice <- lattice_depth(data, probed, rows)
-  depth <- if (!is.null(lattice$undo)) {
-    counted_depth(data, lattice$undo)
+  depth <- if (!is.null(lattice$rate)) {
+    counted_depth(data, lattice$rate)
   } else if (!is.null(data$depth)) {
     list(values = data$depth, source = data$depth_source, units = lattice$units)
   }
@@ -67,7 +69,7 @@ normalised_depth <- function(data, probed, rows) {
 # Dividing by depth gives the shallowest samples, which know least, the most extreme ranks. Counts
 # beside their depth do not, and so find more.
 as_counts_again <- function(values, units, threads) {
-  counts <- recount_cpp(values, COUNT_RATES[[units$scale]], units$values, threads)
+  counts <- recount_cpp(values, units$rate, units$values, threads)
   if (is.matrix(values)) values[] <- counts else values@x <- counts
   values
 }
@@ -87,7 +89,8 @@ check_composition <- function(data, closure) {
 
 # Among a few genes, a sample's smallest value is often not one count, and nothing else tells depth.
 check_count_units <- function(data, lattice) {
-  if (isTRUE(lattice$rough) && data$n_measured > 2 && data$n_measured <= MOST_LOCAL_GENES) {
+  is_rough <- !is.null(lattice) && is.null(lattice$units) && is.null(lattice$rate)
+  if (is_rough && data$n_measured > 2 && data$n_measured <= MOST_LOCAL_GENES) {
     stop_input(c(
       "{.arg x} must not be the normalised counts of a few genes without their depth.",
       x = "Dividing by depth ties the genes together, and {data$n_measured} genes do not show it.",
@@ -101,13 +104,14 @@ check_count_units <- function(data, lattice) {
 # genes that do so are simply opposites.
 fixed_total_closure <- function(data, probed) {
   probed <- probed[evenly_spaced(nrow(probed), VARIANCE_SAMPLES), , drop = FALSE]
-  for (scale in names(COUNT_SCALES)[data$n_measured > 2]) {
+  for (scale in names(COUNT_RATES)[data$n_measured > 2]) {
     totals <- data$sums[data$sums[, "total"] != 0 | data$sums[, "detected"] > 0, scale]
-    parts <- COUNT_SCALES[[scale]](probed)
+    parts <- undo_scale(probed, COUNT_RATES[[scale]])
     squares <- (t(parts) - colMeans(parts, na.rm = TRUE))^2
     parts <- sum(squares, na.rm = TRUE) / nrow(parts)
     if (is.finite(parts) && isTRUE(stats::var(totals) < FIXED_TOTAL_VARIANCE * parts)) {
-      return(closures(part_moments(data$values, COUNT_SCALES[[scale]]), mean(totals)))
+      moments <- part_moments_cpp(data$values, COUNT_RATES[[scale]], rep(1, nrow(data$values)))
+      return(closures(moments, mean(totals)))
     }
   }
 }
@@ -115,18 +119,20 @@ fixed_total_closure <- function(data, probed) {
 # Counts on another scale are whole multiples of the smallest value, once that scale is undone.
 # Normalised counts are whole multiples of each sample's own smallest, which is one count.
 lattice_depth <- function(data, probed, rows) {
-  for (scale in names(COUNT_SCALES)[!any(probed < 0, na.rm = TRUE)]) {
-    undo <- COUNT_SCALES[[scale]]
-    depths <- 1 / undo(data$sums[, "smallest"])
-    if (whole_share(undo(probed) * max(0, depths, na.rm = TRUE)) > 1 / 2) {
-      return(total_depth(data$values, data$sums[, scale], "the totals of the values", undo))
+  for (scale in names(COUNT_RATES)[!any(probed < 0, na.rm = TRUE)]) {
+    rate <- COUNT_RATES[[scale]]
+    depths <- 1 / undo_scale(data$sums[, "smallest"], rate)
+    counts <- undo_scale(probed, rate)
+    if (whole_share(counts * max(0, depths, na.rm = TRUE)) > 1 / 2) {
+      depth <- total_depth(data$values, data$sums[, scale], "the totals of the values", rate)
+      return(c(depth, rate = rate))
     }
-    whole <- whole_share(undo(probed) * depths[rows])
+    whole <- whole_share(counts * depths[rows])
     if (whole > 1 / 2) {
       depths[is.na(depths)] <- min(depths, na.rm = TRUE)
-      units <- if (whole > RECOUNT_SHARE) list(scale = scale, values = depths)
+      units <- if (whole > RECOUNT_SHARE) list(rate = rate, values = depths)
       source <- "the value of one count in each sample"
-      return(list(values = depths, source = source, units = units, rough = is.null(units)))
+      return(list(values = depths, source = source, units = units))
     }
   }
 }
@@ -144,20 +150,8 @@ detected_depth <- function(data, probed, closure) {
   if (is.null(closure) && all(is.finite(data$sums[, "total"]))) {
     return(total_depth(data$values, data$sums[, "total"], "the totals of the values"))
   }
-  total_depth(data$values, data$sums[, "detected"], "the number of genes detected", sign)
-}
-
-# The mean and variance of each gene after `undo`, as a part of `totals`, by which the samples are
-# weighted. `undo` keeps 0 at 0.
-part_moments <- function(values, undo, totals = rep(1, nrow(values))) {
-  blocks <- (seq_len(ncol(values)) - 1) %/% ceiling(BLOCK_VALUES / n_stored(values) * ncol(values))
-  moments <- lapply(split(seq_len(ncol(values)), blocks), function(genes) {
-    parts <- take_columns(values, genes)
-    if (is.matrix(parts)) parts <- undo(parts) else parts@x <- undo(parts@x)
-    cbind(margin_sums(parts, over_rows = TRUE), margin_sums(parts^2 / totals, over_rows = TRUE))
-  })
-  moments <- do.call(rbind, moments) / sum(totals)
-  list(mean = moments[, 1], variance = pmax(moments[, 2] - moments[, 1]^2, 0))
+  depth <- total_depth(sign(data$values), data$sums[, "detected"], "the number of genes detected")
+  c(depth, detection = TRUE)
 }
 
 # Independent parts that hold shares a and b of the variance of their sum have, given that sum, a

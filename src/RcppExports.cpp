@@ -107,6 +107,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// part_moments_cpp
+Rcpp::List part_moments_cpp(SEXP values, double rate, const std::vector<double>& totals);
+RcppExport SEXP _copulanet_part_moments_cpp(SEXP valuesSEXP, SEXP rateSEXP, SEXP totalsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< double >::type rate(rateSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type totals(totalsSEXP);
+    rcpp_result_gen = Rcpp::wrap(part_moments_cpp(values, rate, totals));
+    return rcpp_result_gen;
+END_RCPP
+}
+// recount_cpp
+Rcpp::NumericVector recount_cpp(SEXP values, double rate, const std::vector<double>& units, int threads);
+RcppExport SEXP _copulanet_recount_cpp(SEXP valuesSEXP, SEXP rateSEXP, SEXP unitsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< double >::type rate(rateSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type units(unitsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(recount_cpp(values, rate, units, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cdd_fit_cpp
 Rcpp::List cdd_fit_cpp(const Rcpp::List& input, int threads, SEXP progress);
 RcppExport SEXP _copulanet_cdd_fit_cpp(SEXP inputSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
@@ -189,19 +214,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<int>& >::type runs(runsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     rcpp_result_gen = Rcpp::wrap(neighbour_z_cpp(input, runs, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// recount_cpp
-Rcpp::NumericVector recount_cpp(SEXP values, double rate, const std::vector<double>& units, int threads);
-RcppExport SEXP _copulanet_recount_cpp(SEXP valuesSEXP, SEXP rateSEXP, SEXP unitsSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< double >::type rate(rateSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type units(unitsSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(recount_cpp(values, rate, units, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -706,6 +718,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_cdd_prune_cpp", (DL_FUNC) &_copulanet_cdd_prune_cpp, 3},
     {"_copulanet_cdd_correlations_cpp", (DL_FUNC) &_copulanet_cdd_correlations_cpp, 2},
     {"_copulanet_adjusted_scores_cpp", (DL_FUNC) &_copulanet_adjusted_scores_cpp, 2},
+    {"_copulanet_part_moments_cpp", (DL_FUNC) &_copulanet_part_moments_cpp, 3},
+    {"_copulanet_recount_cpp", (DL_FUNC) &_copulanet_recount_cpp, 4},
     {"_copulanet_cdd_fit_cpp", (DL_FUNC) &_copulanet_cdd_fit_cpp, 3},
     {"_copulanet_noise_edge_cpp", (DL_FUNC) &_copulanet_noise_edge_cpp, 2},
     {"_copulanet_fit_factors_cpp", (DL_FUNC) &_copulanet_fit_factors_cpp, 4},
@@ -713,7 +727,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_adjusted_correlations_cpp", (DL_FUNC) &_copulanet_adjusted_correlations_cpp, 2},
     {"_copulanet_measure_factors_cpp", (DL_FUNC) &_copulanet_measure_factors_cpp, 3},
     {"_copulanet_neighbour_z_cpp", (DL_FUNC) &_copulanet_neighbour_z_cpp, 3},
-    {"_copulanet_recount_cpp", (DL_FUNC) &_copulanet_recount_cpp, 4},
     {"_copulanet_most_lags_cpp", (DL_FUNC) &_copulanet_most_lags_cpp, 0},
     {"_copulanet_solver_needs_cpp", (DL_FUNC) &_copulanet_solver_needs_cpp, 4},
     {"_copulanet_granger_paths_cpp", (DL_FUNC) &_copulanet_granger_paths_cpp, 4},

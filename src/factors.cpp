@@ -1,4 +1,4 @@
-// Depth and hidden factors, for R.
+// Hidden factors and hidden order, for R.
 #include <Rcpp.h>
 
 #include <cmath>
@@ -110,24 +110,4 @@ std::vector<double> neighbour_z_cpp(const Rcpp::List& input, const std::vector<i
     z[j] = sum / std::sqrt(std::max(squares, least));
   });
   return z;
-}
-
-// The stored entries of `values` as counts: expm1(rate x), or x if `rate` is 0, times the sample's
-// entry of `units`.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector recount_cpp(SEXP values, double rate, const std::vector<double>& units,
-                                int threads) {
-  const Expression raw = expression_of(values);
-  const auto start = [&](std::size_t j) {
-    return raw.is_sparse() ? raw.starts[j] : j * raw.n_samples;
-  };
-  Rcpp::NumericVector counts = Rcpp::no_init(static_cast<R_xlen_t>(start(raw.n_genes)));
-  double* const out = counts.begin();
-  run_tasks(raw.n_genes, threads, R_NilValue, [&](std::size_t j) {
-    for (std::size_t k = start(j); k < start(j + 1); ++k) {
-      const double unit = units[raw.is_sparse() ? raw.rows[k] : k - start(j)];
-      out[k] = std::round(unit * (rate == 0 ? raw.values[k] : std::expm1(rate * raw.values[k])));
-    }
-  });
-  return counts;
 }

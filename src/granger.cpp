@@ -215,8 +215,12 @@ Rcpp::List granger_effects_cpp(const Rcpp::List& frame, const Rcpp::IntegerVecto
   auto wanted = as<std::vector<std::vector<int>>>(lags);
   wanted.resize(to.size());
   std::vector<Effects> fits(to.size());
-  run_tasks(fits.size(), threads, R_NilValue, [&](std::size_t k) {
-    fits[k] = regress(rows, calibration, to[k], from[k], wanted[k]);
+  std::vector<std::vector<std::size_t>> of_gene(rows.scores.n_genes);
+  for (std::size_t k = 0; k < to.size(); ++k) of_gene[to[k]].push_back(k);
+  run_tasks(of_gene.size(), threads, R_NilValue, [&](std::size_t gene) {
+    if (of_gene[gene].empty()) return;
+    const TargetEffects target(rows, calibration, static_cast<int>(gene));
+    for (const std::size_t k : of_gene[gene]) fits[k] = target.regress(from[k], wanted[k]);
   });
   std::vector<double> estimate, std_error, df, n;
   for (const Effects& fit : fits) {

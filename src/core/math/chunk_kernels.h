@@ -4,6 +4,36 @@
 
 constexpr std::size_t kStep = kLanes<float>;
 
+// The sums of a tile fill three quarters of the registers.
+constexpr std::size_t kTileLeft = kVectorBytes == 64 ? 4 : 3;
+constexpr std::size_t kTileRight = kVectorBytes == 64 ? 6 : 4;
+
+// Within each four lanes: the sums of neighbouring pairs, those of `a` and then those of `b`.
+// Compilers make two shuffles of it.
+template <std::size_t... kLane>
+COPULANET_INLINE Floats add_pairs(Floats a, Floats b, std::index_sequence<kLane...> /*lanes*/) {
+  return Floats{(kLane % 4 < 2 ? a : b)[kLane / 4 * 4 + kLane % 2 * 2]...} +
+         Floats{(kLane % 4 < 2 ? a : b)[kLane / 4 * 4 + kLane % 2 * 2 + 1]...};
+}
+
+// out[i] += the sum of the lanes of sums[i], for up to four at once.
+template <std::size_t kCount>
+COPULANET_INLINE void add_lane_sums(const Floats (&sums)[kCount], float* out) {
+  constexpr std::make_index_sequence<kStep> kAll;
+  const Floats mixed = add_pairs(add_pairs(sums[0], sums[1 % kCount], kAll),
+                                 add_pairs(sums[2 % kCount], sums[3 % kCount], kAll), kAll);
+  Part<float> totals = sum_parts<float>(mixed);
+  if constexpr (kCount == 4) {
+    Part<float> before;
+    std::memcpy(&before, out, sizeof before);
+    totals += before;
+    std::memcpy(out, &totals, sizeof totals);
+  } else {
+    COPULANET_UNROLL
+    for (std::size_t i = 0; i < kCount; ++i) out[i] += totals[i];
+  }
+}
+
 template <std::size_t kLeft, std::size_t kRight>
 COPULANET_INLINE void add_tile(MatrixView<const float> a, MatrixView<const float> b,
                                MatrixView<float> out) {
@@ -21,8 +51,7 @@ COPULANET_INLINE void add_tile(MatrixView<const float> a, MatrixView<const float
     }
   }
   COPULANET_UNROLL
-  for (std::size_t k = 0; k < kLeft * kRight; ++k)
-    out.column(k / kLeft)[k % kLeft] += sum_lanes<float>(sums[k / kLeft][k % kLeft]);
+  for (std::size_t j = 0; j < kRight; ++j) add_lane_sums(sums[j], out.column(j));
   for (std::size_t row = whole; row < a.rows; ++row) {
     COPULANET_UNROLL
     for (std::size_t k = 0; k < kLeft * kRight; ++k)
@@ -34,12 +63,12 @@ COPULANET_INLINE void add_tile(MatrixView<const float> a, MatrixView<const float
 template <std::size_t kRight>
 void add_strip(MatrixView<const float> a, MatrixView<const float> b, MatrixView<float> out) {
   std::size_t i = 0;
-  for (std::size_t ahead = 0; i + 3 <= a.cols && i + 4 != a.cols; i += 3, ahead += 16) {
+  for (std::size_t ahead = 0; i + kTileLeft <= a.cols && i + kTileLeft + 1 != a.cols; i += kTileLeft, ahead += 16) {
     if (ahead < b.rows && b.cols >= 2 * kRight) {
       COPULANET_UNROLL
       for (std::size_t j = 0; j < kRight; ++j) __builtin_prefetch(b.column(kRight + j) + ahead);
     }
-    add_tile<3, kRight>(a.columns(i, 3), b, out.row_range(i, 3));
+    add_tile<kTileLeft, kRight>(a.columns(i, kTileLeft), b, out.row_range(i, kTileLeft));
   }
   for (; i + 2 <= a.cols; i += 2) add_tile<2, kRight>(a.columns(i, 2), b, out.row_range(i, 2));
   if (i < a.cols) add_tile<1, kRight>(a.columns(i, 1), b, out.row_range(i, 1));
@@ -48,7 +77,8 @@ void add_strip(MatrixView<const float> a, MatrixView<const float> b, MatrixView<
 inline void add_products(MatrixView<const float> a, MatrixView<const float> b,
                          MatrixView<float> out) {
   std::size_t j = 0;
-  for (; j + 4 <= b.cols; j += 4) add_strip<4>(a, b.columns(j, b.cols - j), out.columns(j, 4));
+  for (; j + kTileRight <= b.cols; j += kTileRight) add_strip<kTileRight>(a, b.columns(j, b.cols - j), out.columns(j, kTileRight));
+  for (; j + 4 <= b.cols; j += 4) add_strip<4>(a, b.columns(j, 4), out.columns(j, 4));
   for (; j < b.cols; ++j) add_strip<1>(a, b.columns(j, 1), out.columns(j, 1));
 }
 

@@ -63,11 +63,11 @@ inline Eigen::MatrixXd gram_of(const Eigen::MatrixXd& columns) {
   return products;
 }
 
-inline Eigen::MatrixXd side_by_side(const Eigen::MatrixXd& left, const Eigen::MatrixXd& right) {
-  Eigen::MatrixXd both(left.rows(), left.cols() + right.cols());
-  both.leftCols(left.cols()) = left;
-  both.rightCols(right.cols()) = right;
-  return both;
+inline Eigen::MatrixXd side_by_side(Eigen::MatrixXd left,
+                                    const Eigen::Ref<const Eigen::MatrixXd>& right) {
+  left.conservativeResize(Eigen::NoChange, left.cols() + right.cols());
+  left.rightCols(right.cols()) = right;
+  return left;
 }
 
 }  // namespace copulanet

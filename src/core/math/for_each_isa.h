@@ -11,8 +11,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "core/math/isa.h"
+
+#ifdef COPULANET_WIDE_VECTORS
+#include <immintrin.h>
+#endif
 
 #define COPULANET_PRAGMA(text) _Pragma(#text)
 #ifdef __clang__
@@ -26,7 +31,7 @@
 #endif
 
 // Unrolls a short loop, so that an array of vectors stays in registers at -O2.
-#define COPULANET_UNROLL COPULANET_PRAGMA(GCC unroll 16)
+#define COPULANET_UNROLL COPULANET_PRAGMA(GCC unroll 32)
 
 namespace copulanet {
 namespace {
@@ -34,6 +39,10 @@ namespace {
 namespace baseline {
 constexpr std::size_t kVectorBytes = 16;
 #include "core/math/vector_ops.h"
+// Bit k says whether lane k of `values` is above `bound`.
+inline unsigned lanes_above(Vector<float> values, float bound) {
+  return sum_lanes<unsigned>((values > bound) & Vector<unsigned>{1, 2, 4, 8});
+}
 #include COPULANET_KERNELS
 }  // namespace baseline
 
@@ -42,6 +51,9 @@ COPULANET_PUSH_TARGET("avx2,fma")
 namespace avx2 {
 constexpr std::size_t kVectorBytes = 32;
 #include "core/math/vector_ops.h"
+inline unsigned lanes_above(Vector<float> values, float bound) {
+  return _mm256_movemask_ps(_mm256_cmp_ps(values, broadcast(bound), _CMP_GT_OQ));
+}
 #include COPULANET_KERNELS
 }  // namespace avx2
 COPULANET_POP_TARGET
@@ -50,6 +62,9 @@ COPULANET_PUSH_TARGET("avx512f,avx512dq,avx2,fma")
 namespace avx512 {
 constexpr std::size_t kVectorBytes = 64;
 #include "core/math/vector_ops.h"
+inline unsigned lanes_above(Vector<float> values, float bound) {
+  return _mm512_cmp_ps_mask(values, broadcast(bound), _CMP_GT_OQ);
+}
 #include COPULANET_KERNELS
 }  // namespace avx512
 COPULANET_POP_TARGET

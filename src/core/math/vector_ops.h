@@ -29,18 +29,31 @@ inline Vector<T> broadcast(T value) {
   return value - Vector<T>{};
 }
 
-// Parts of 16 bytes are added first, which takes no shuffles.
 template <class T>
-inline T sum_lanes(Vector<T> value) {
-  using Part [[gnu::vector_size(16)]] = T;
-  Part parts[kVectorBytes / 16];
+struct PartOf {
+  using Type [[gnu::vector_size(16)]] = T;
+};
+
+template <class T>
+using Part = typename PartOf<T>::Type;
+
+// Adding parts of 16 bytes takes no shuffles.
+template <class T>
+inline Part<T> sum_parts(Vector<T> value) {
+  Part<T> parts[kVectorBytes / 16];
   std::memcpy(parts, &value, kVectorBytes);
   COPULANET_UNROLL
   for (std::size_t k = 1; k < kVectorBytes / 16; ++k) parts[0] += parts[k];
+  return parts[0];
+}
+
+template <class T>
+inline T sum_lanes(Vector<T> value) {
+  const Part<T> part = sum_parts<T>(value);
   if constexpr (sizeof(T) == 4) {
-    return (parts[0][0] + parts[0][2]) + (parts[0][1] + parts[0][3]);
+    return (part[0] + part[2]) + (part[1] + part[3]);
   } else {
-    return parts[0][0] + parts[0][1];
+    return part[0] + part[1];
   }
 }
 

@@ -192,28 +192,18 @@ void column_products(MatrixView<const float> matrix, const float* with, const in
   }
 }
 
-// Of 16 values, bit k is set in one of the lanes if the square of value k is above `bound`.
-inline Vector<std::uint32_t> bits_above(const float* values, float bound) {
-  static constexpr std::uint32_t kBits[] = {1,   2,   4,    8,    16,   32,   64,    128,
-                                            256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-  Vector<std::uint32_t> bits{};
-  COPULANET_UNROLL
-  for (std::size_t i = 0; i < 16; i += kLanes<float>)
-    bits |= load(values + i) * load(values + i) > bound ? load(kBits + i) : 0;
-  return bits;
-}
-
 // The positions are written four at a time, needed or not, which spares a branch for each.
 std::size_t find_above(const float* values, std::size_t n, float limit, int* found) {
-  const auto half = [&](std::size_t i) -> std::uint64_t {
-    if (i >= n) return 0;
-    Vector<std::uint32_t> bits = bits_above(values + i, limit * limit);
-    if (i + 16 < n) bits |= bits_above(values + i + 16, limit * limit) << 16U;
-    return sum_lanes<std::uint32_t>(bits);
-  };
   std::size_t n_found = 0;
   for (std::size_t i = 0; i < n; i += 64) {
-    for (std::uint64_t left = half(i) | half(i + 32) << 32U; left != 0;) {
+    std::uint64_t left = 0;
+    COPULANET_UNROLL
+    for (std::size_t k = 0; k < 64; k += kLanes<float>) {
+      if (i + k >= n) break;
+      const Vector<float> some = load(values + i + k);
+      left |= std::uint64_t{lanes_above(some * some, limit * limit)} << k;
+    }
+    while (left != 0) {
       COPULANET_UNROLL
       for (int k = 0; k < 4; ++k, left &= left - 1) {
         found[n_found] = static_cast<int>(i) + __builtin_ctzll(left | 1ULL << 63U);

@@ -65,13 +65,6 @@ class Design {
   Eigen::MatrixXf gram_;
 };
 
-// For the columns of several targets that share one product.
-inline void append_columns(Eigen::MatrixXd& columns,
-                           const Eigen::Ref<const Eigen::MatrixXd>& more) {
-  columns.conservativeResize(Eigen::NoChange, columns.cols() + more.cols());
-  columns.rightCols(more.cols()) = more;
-}
-
 // From each of `left`, takes the product of the matching rows of two blocks of one matrix.
 inline void subtract_products(Eigen::Ref<Eigen::ArrayXf> left,
                               const Eigen::Ref<const Eigen::MatrixXf>& first,

@@ -202,9 +202,9 @@ Calibration::Calibration(const Frame& frame)
                           .short_memory(frame.nuisance->intercepts().data());
 }
 
-ShortMemory Calibration::fitted_memory(const Eigen::MatrixXd& basis) const {
-  ShortMemory memory = nuisance_memory_;
-  for (Eigen::Index j = 0; j < basis.cols(); ++j) memory += order_.short_memory(&basis(0, j));
+ShortMemory Calibration::summed_memory(const Eigen::Ref<const Eigen::MatrixXd>& basis) const {
+  ShortMemory memory = ShortMemory::Zero();
+  for (Eigen::Index j = 0; j < basis.cols(); ++j) memory += order_.short_memory(basis.col(j).data());
   return memory;
 }
 

@@ -74,8 +74,11 @@ class Calibration {
  public:
   explicit Calibration(const Frame& frame);
 
-  // The summed memory of the nuisance and of the orthonormal `basis`.
-  ShortMemory fitted_memory(const Eigen::MatrixXd& basis) const;
+  // The summed memory of the orthonormal `basis`; and with that of the nuisance.
+  ShortMemory summed_memory(const Eigen::Ref<const Eigen::MatrixXd>& basis) const;
+  ShortMemory fitted_memory(const Eigen::MatrixXd& basis) const {
+    return nuisance_memory_ + summed_memory(basis);
+  }
 
   // The correlation of a column with its last value, whatever the weights of the rows.
   double persistence(const Frame& frame, const Eigen::VectorXd& column) const;

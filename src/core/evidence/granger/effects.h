@@ -3,6 +3,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <memory>
 #include <vector>
 
 #include "core/evidence/granger/calibration.h"
@@ -17,13 +18,16 @@ class LagRegression {
  public:
   LagRegression(const Frame& frame, int target, const std::vector<int>& regulators);
 
-  const OwnModel& own() const { return own_; }
+  // On the rows of `own`, which regressions of one target may share.
+  LagRegression(std::shared_ptr<const OwnModel> own, const std::vector<int>& regulators);
+
+  const OwnModel& own() const { return *own_; }
   double df() const { return model_.df(); }
   int n_terms() const { return static_cast<int>(columns_.cols()) - 1; }
 
   // The term of the regulator at `place` (from 0) among `regulators`.
   int term(int place, int lag) const {
-    return static_cast<int>(own_.past.cols()) + place * own_.frame.lags + lag - 1;
+    return static_cast<int>(own_->past.cols()) + place * own_->frame.lags + lag - 1;
   }
 
   // NaN for a term that the others already hold. The error is that of plain least squares.
@@ -42,7 +46,7 @@ class LagRegression {
  private:
   double units(int term) const;
 
-  OwnModel own_;
+  std::shared_ptr<const OwnModel> own_;
   Eigen::VectorXd lengths_;
   Eigen::MatrixXd columns_;
   Stepwise model_;
@@ -57,9 +61,25 @@ struct Effects {
   double n;
 };
 
-// With `lags`, one for each regulator, the other lags get no standard error, which is most of the
-// cost.
-Effects regress(const Frame& frame, const Calibration& calibration, int target,
-                const std::vector<int>& regulators, const std::vector<int>& lags);
+// Some regressions of one target, which share what does not depend on their regulators.
+class TargetEffects {
+ public:
+  // `frame` and `calibration` must outlive this.
+  TargetEffects(const Frame& frame, const Calibration& calibration, int target);
+
+  // With `lags`, one for each regulator, the other lags get no standard error, which is most of the
+  // cost.
+  Effects regress(const std::vector<int>& regulators, const std::vector<int>& lags) const;
+
+ private:
+  Effects on_own_rows(const std::vector<int>& regulators, const std::vector<int>& lags) const;
+
+  const Frame& frame_;
+  const Calibration& calibration_;
+  int target_;
+  std::shared_ptr<const OwnModel> own_;
+  ShortMemory own_memory_;
+  double persistence_;
+};
 
 }  // namespace copulanet

@@ -73,10 +73,11 @@ Eigen::VectorXd Frame::series(int gene) const {
 
 std::vector<int> Frame::missing_rows(int gene, int first_lag, int last_lag) const {
   std::vector<int> rows;
-  const Eigen::VectorXd all = series(gene);
-  if (!std::isnan(all.sum())) return rows;
+  std::vector<double> buffer;
+  const double* const all = scores.gene(gene, buffer);
+  if (!std::isnan(dot(all, all, scores.n_samples))) return rows;
   for (int row = 0; row < n_rows(); ++row) {
-    const double* now = all.data() + samples[row];
+    const double* now = all + samples[row];
     const auto missing = [](double value) { return std::isnan(value); };
     if (scale[row] > 0 && std::any_of(now - last_lag, now - first_lag + 1, missing))
       rows.push_back(row);

@@ -174,9 +174,9 @@ void TargetModels::advance(std::deque<Search>& open, const Use& use) const {
   while (columns.cols() < enough && models.size() < open.size()) {
     TargetModel& model = models.emplace_back(choose(open[models.size()]));
     model.first_product = columns.cols();
-    append_columns(columns, model.own.basis_with(model.basis));
+    columns = side_by_side(std::move(columns), model.own.basis_with(model.basis));
     model.last_product = columns.cols();
-    append_columns(columns, model.residual);
+    columns = side_by_side(std::move(columns), model.residual);
   }
   const Eigen::MatrixXf products = design_.products(columns);
   std::vector<TargetModel> finished;
