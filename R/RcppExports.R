@@ -101,10 +101,6 @@ granger_effects_cpp <- function(frame, targets, regulators, lags, threads) {
     .Call(`_copulanet_granger_effects_cpp`, frame, targets, regulators, lags, threads)
 }
 
-granger_residuals_cpp <- function(frame, targets, regulators, threads) {
-    .Call(`_copulanet_granger_residuals_cpp`, frame, targets, regulators, threads)
-}
-
 same_time_pairs_cpp <- function(frame, from, to, lag, threads) {
     .Call(`_copulanet_same_time_pairs_cpp`, frame, from, to, lag, threads)
 }
@@ -123,6 +119,10 @@ granger_loadings_cpp <- function(frame, targets, regulators, threads) {
 
 granger_summaries_cpp <- function(frame, targets, regulators, runs, threads) {
     .Call(`_copulanet_granger_summaries_cpp`, frame, targets, regulators, runs, threads)
+}
+
+granger_residuals_cpp <- function(frame, targets, regulators, threads) {
+    .Call(`_copulanet_granger_residuals_cpp`, frame, targets, regulators, threads)
 }
 
 dense_sample_sums_cpp <- function(values, genes_in_rows, skip) {

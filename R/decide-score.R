@@ -55,9 +55,7 @@ expression_scores <- function(samples, roles, threads) {
   replace(scores, "values", list(tanh(scores$values)))
 }
 
-ranking_input <- function(samples, ranked) {
-  cdd_input(samples, seq_along(samples$genes), ranked = ranked, adjustment = samples$scored)
-}
+ranking_input <- function(samples, ranked) cdd_input(samples, ranked, adjustment = samples$scored)
 
 ranking_cells <- function(ranking, from, to) {
   match(from, ranking$regulators) + (match(to, ranking$targets) - 1) * length(ranking$regulators)

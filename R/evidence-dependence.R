@@ -18,9 +18,9 @@ dependence_evidence <- function(samples, candidates, fdr, keep, execution) {
       )
     )
   }
-  evidence <- gather_evidence("dependence", candidates, slice, run_dependence, execution)
-  if (!once && !candidates$directed) evidence$edges <- without_repeats(evidence$edges)
-  evidence
+  shards <- run_candidates("dependence", candidates, slice, run_dependence, execution)
+  edges <- as.list(stack_columns(lapply(shards, `[[`, "edges")))
+  list(edges = if (once || candidates$directed) edges else without_repeats(edges))
 }
 
 run_dependence <- function(input, threads, progress) {

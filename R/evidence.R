@@ -2,7 +2,8 @@
 #   edges      a list of columns with a row for each candidate that is kept: `from` and `to` (gene
 #              indices), `lag`, `estimate`, `std_error`, `z`, `p_value`, `n`, the `strength` that
 #              ranks it, whether it is `wanted` whatever its q-value, and the engine's own columns
-#   by_target  the engine's own columns with a row for each target
+# An engine that ranks by `strength` adds:
+#   by_target  its own columns with a row for each target
 #   hub_sums   for each gene, the votes of all its candidate edges
 
 # `slice(part)` gives the input of a shard, from its shard_candidates(), and `run` computes it.

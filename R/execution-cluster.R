@@ -27,7 +27,7 @@ compute_on_workers <- function(pending, slice, run, job, tracker, execution) {
     }
     sent <<- sent + 1
     shard <- pending[[sent]]
-    c(shard, list(input = slice(shard$first:shard$last)))
+    c(shard, list(input = without_picks(slice(shard$first:shard$last))))
   }
   collect <- function(shards, shard) {
     failure <<- failure %||% shard$error

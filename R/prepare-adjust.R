@@ -66,7 +66,7 @@ add_groups <- function(frame, labels, execution) {
 }
 
 own_fits <- function(frame, threads) {
-  frame$own$fits <- frame$own$fits %||% own_fits_cpp(frame_genes(frame, frame$probes), threads)
+  frame$own$fits <- frame$own$fits %||% own_fits_cpp(probe_frame(frame), threads)
   frame$own$fits
 }
 

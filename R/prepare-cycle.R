@@ -23,7 +23,7 @@ add_shared_cycle <- function(frame, threads) {
   }
   period <- step / shared_frequency(
     on_grid(own_residuals(frame, threads)),
-    on_grid(unit_lags_cpp(frame_genes(frame, frame$probes), 0L, threads))
+    on_grid(unit_lags_cpp(probe_frame(frame), 0L, threads))
   )
   name <- paste("a cycle of length", signif(period, 3))
   if (length(period) == 0) frame else add_season(frame, period, name, threads)

@@ -80,6 +80,9 @@ frame_genes <- function(frame, genes) {
   replace(frame, "scores", list(take_scores(frame$scores, genes)))
 }
 
+# For the C++ core alone.
+probe_frame <- function(frame) replace(frame, "scores", list(pick_scores(frame$scores, frame$probes)))
+
 frame_rows <- function(frame, rows) {
   for (field in c("samples", "scale", "group", if (length(frame$step) > 0) "step")) {
     frame[[field]] <- frame[[field]][rows]

@@ -68,13 +68,13 @@ measured_factors <- function(samples, is_regulator, hidden, execution) {
   }
   # A large part of a total explains the other parts by arithmetic alone.
   is_regulator <- is_regulator & samples$closure < MOST_HUB_CLOSURE
-  correlations <- adjusted_correlations_cpp(chosen_input(samples, probes), execution$threads)
+  correlations <- adjusted_correlations_cpp(cdd_input(samples, probes), execution$threads)
   judged <- judged_factors(correlations, df, hidden, is_regulator[probes], samples$closure[probes])
   if (all(judged$local, na.rm = TRUE)) {
     return(NULL)
   }
   genes <- union(probes, order(name_ranks(samples$genes)))
-  model <- measure_factors_cpp(chosen_input(samples, genes), judged, execution$threads)
+  model <- measure_factors_cpp(cdd_input(samples, genes), judged, execution$threads)
   model$left_in <- if (is.numeric(hidden)) {
     judged$local
   } else {
@@ -89,11 +89,6 @@ measured_factors <- function(samples, is_regulator, hidden, execution) {
 has_many_ties <- function(values) {
   summary <- summarise_genes(values)
   mean((summary$at_extreme - 1) / summary$observed) > LEAST_ZERO_SHARE
-}
-
-# All genes, of which the core reads the `chosen` ones: a copy of some would cost more.
-chosen_input <- function(samples, chosen) {
-  cdd_input(samples, seq_along(samples$genes), chosen = chosen)
 }
 
 # Removing an estimated factor also removes some of each gene's own noise, which makes independent

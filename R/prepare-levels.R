@@ -8,7 +8,7 @@ add_series_levels <- function(frame, execution) {
     return(frame)
   }
   first <- match(frame$series, frame$series)[frame$samples]
-  z <- early_memory_cpp(frame_genes(frame, frame$probes), first, execution$threads)
+  z <- early_memory_cpp(probe_frame(frame), first, execution$threads)
   if (!any_shared_effect(stats::pnorm(-z))) {
     return(frame)
   }

@@ -97,7 +97,7 @@ cdd_input <- function(samples, genes, ..., adjustment = samples$tested) {
   scores <- if (is.null(samples$scores)) {
     gene_scores(take_columns(samples$values, genes), "normal", samples$batch)
   } else {
-    take_scores(samples$scores, genes)
+    pick_scores(samples$scores, genes)
   }
   by_gene <- function(field) samples[[field]][genes] %||% double(length(genes))
   list(

@@ -25,6 +25,17 @@ take_scores <- function(scores, genes) {
   scores
 }
 
+# The same for the C++ core alone, which reads the genes where they lie: a copy of an atlas would
+# not fit beside it.
+pick_scores <- function(scores, genes) c(scores, list(picks = as.integer(genes)))
+
+# A worker is sent only the genes that its shard picks.
+without_picks <- function(input) {
+  scores <- input[["scores"]]
+  if (!is.null(scores$picks)) input$scores <- take_scores(scores[names(scores) != "picks"], scores$picks)
+  input
+}
+
 take_columns <- function(x, columns) x[, columns, drop = FALSE]
 
 dense_scores <- function(scores, genes) {

@@ -92,7 +92,7 @@ add_course_sizes <- function(frame, threads) {
   if (max(series) < LEAST_OTHER_DIRECTIONS + 2) {
     return(frame)
   }
-  left <- unit_lags_cpp(frame_genes(frame, frame$probes), 0L, threads)
+  left <- unit_lags_cpp(probe_frame(frame), 0L, threads)
   sizes <- course_sizes(series_courses(left, frame$time[frame$samples], series))
   blocks <- slow_terms(frame)
   blocks[[1]] <- cbind(1, blocks[[1]])

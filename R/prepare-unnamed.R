@@ -38,7 +38,7 @@ measured_pull <- function(samples, closure, threads) {
   if (prod(utils::tail(sort(bound), 2)) * sqrt(length(samples$batch)) < LEAST_PULL_Z) {
     return(NULL)
   }
-  fall <- bound - drop(adjusted_correlations_cpp(chosen_input(samples, genes), threads) %*% bound)
+  fall <- bound - drop(adjusted_correlations_cpp(cdd_input(samples, genes), threads) %*% bound)
   pull <- bound
   for (step in seq_len(MOST_FACTOR_STEPS)) {
     others <- sum(pull * bound) - pull * bound + .Machine$double.xmin
@@ -51,7 +51,7 @@ measured_pull <- function(samples, closure, threads) {
 has_memory <- function(samples, threads) {
   probes <- probe_genes(samples$values, samples$genes, MEMORY_PROBES)
   runs <- samples$known$series %||% samples$batch
-  z <- neighbour_z_cpp(chosen_input(samples, probes), runs, threads)
+  z <- neighbour_z_cpp(cdd_input(samples, probes), runs, threads)
   any_shared_effect(stats::pnorm(-z)) && (!is.null(samples$known$series) || !is_sorted(samples))
 }
 

@@ -313,19 +313,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// granger_residuals_cpp
-Rcpp::NumericMatrix granger_residuals_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector& targets, const Rcpp::List& regulators, int threads);
-RcppExport SEXP _copulanet_granger_residuals_cpp(SEXP frameSEXP, SEXP targetsSEXP, SEXP regulatorsSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type targets(targetsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type regulators(regulatorsSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(granger_residuals_cpp(frame, targets, regulators, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
 // same_time_pairs_cpp
 Rcpp::List same_time_pairs_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector& from, const Rcpp::IntegerVector& to, const Rcpp::IntegerVector& lag, int threads);
 RcppExport SEXP _copulanet_same_time_pairs_cpp(SEXP frameSEXP, SEXP fromSEXP, SEXP toSEXP, SEXP lagSEXP, SEXP threadsSEXP) {
@@ -389,6 +376,19 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type runs(runsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     rcpp_result_gen = Rcpp::wrap(granger_summaries_cpp(frame, targets, regulators, runs, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// granger_residuals_cpp
+Rcpp::NumericMatrix granger_residuals_cpp(const Rcpp::List& frame, const Rcpp::IntegerVector& targets, const Rcpp::List& regulators, int threads);
+RcppExport SEXP _copulanet_granger_residuals_cpp(SEXP frameSEXP, SEXP targetsSEXP, SEXP regulatorsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type regulators(regulatorsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(granger_residuals_cpp(frame, targets, regulators, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -735,12 +735,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_granger_choices_cpp", (DL_FUNC) &_copulanet_granger_choices_cpp, 3},
     {"_copulanet_granger_evidence_cpp", (DL_FUNC) &_copulanet_granger_evidence_cpp, 3},
     {"_copulanet_granger_effects_cpp", (DL_FUNC) &_copulanet_granger_effects_cpp, 5},
-    {"_copulanet_granger_residuals_cpp", (DL_FUNC) &_copulanet_granger_residuals_cpp, 4},
     {"_copulanet_same_time_pairs_cpp", (DL_FUNC) &_copulanet_same_time_pairs_cpp, 5},
     {"_copulanet_own_fits_cpp", (DL_FUNC) &_copulanet_own_fits_cpp, 2},
     {"_copulanet_common_effects_cpp", (DL_FUNC) &_copulanet_common_effects_cpp, 5},
     {"_copulanet_granger_loadings_cpp", (DL_FUNC) &_copulanet_granger_loadings_cpp, 4},
     {"_copulanet_granger_summaries_cpp", (DL_FUNC) &_copulanet_granger_summaries_cpp, 5},
+    {"_copulanet_granger_residuals_cpp", (DL_FUNC) &_copulanet_granger_residuals_cpp, 4},
     {"_copulanet_dense_sample_sums_cpp", (DL_FUNC) &_copulanet_dense_sample_sums_cpp, 3},
     {"_copulanet_sparse_sample_sums_cpp", (DL_FUNC) &_copulanet_sparse_sample_sums_cpp, 6},
     {"_copulanet_summarise_dense_cpp", (DL_FUNC) &_copulanet_summarise_dense_cpp, 1},

@@ -42,11 +42,15 @@ inline Expression expression_of(SEXP values) {
           INTEGER(slot("i")), INTEGER(slot("p"))};
 }
 
-// From the result of gene_scores().
+// From the result of gene_scores() or pick_scores().
 inline Expression scores_of(const Rcpp::List& scores) {
   Expression expression = expression_of(scores["values"]);
   expression.zeros = view_of(scores["zeros"]);
   expression.batches = INTEGER(scores["batch"]);
+  if (scores.containsElementNamed("picks")) {
+    expression.picks = INTEGER(scores["picks"]);
+    expression.n_genes = Rf_xlength(scores["picks"]);
+  }
   return expression;
 }
 

@@ -81,7 +81,7 @@ Rcpp::List dependence_evidence_cpp(const Rcpp::List& input, int threads, SEXP pr
   table.add("feature_from", &Dependence::feature_b).add("feature_to", &Dependence::feature_a);
   table.add("best_correlation", &Dependence::best_correlation);
   table.add("best_inflation", &Dependence::best_inflation);
-  return table.with(Shortlist({}, candidates.n_regulators), List::create());
+  return List::create(Named("edges") = table.columns());
 }
 
 // One result for each row of `input$neighbours`.

@@ -14,7 +14,9 @@ using Rcpp::Named;
 
 namespace {
 
-double undo_scale(double value, double rate) { return rate == 0 ? value : std::expm1(rate * value); }
+double undo_scale(double value, double rate) {
+  return rate == 0 ? value : std::expm1(rate * value);
+}
 
 }  // namespace
 
@@ -42,8 +44,9 @@ Rcpp::List part_moments_cpp(SEXP values, double rate, const std::vector<double>&
   });
   const Eigen::ArrayXd means = sums / all.sum();
   const Eigen::ArrayXd variances = squares / all.sum() - means.square();
-  return Rcpp::List::create(Named("mean") = as_r_vector(means),
-                            Named("variance") = as_r_vector((variances < 0).select(0, variances).eval()));
+  return Rcpp::List::create(
+      Named("mean") = as_r_vector(means),
+      Named("variance") = as_r_vector((variances < 0).select(0, variances).eval()));
 }
 
 // The stored entries of `values` as counts: with their scale undone, times the sample's `units`.

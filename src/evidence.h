@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "convert.h"
+#include "convert_eigen.h"
 #include "core/decide/shortlist.h"
 #include "parallel.h"
 
@@ -60,19 +61,21 @@ class EvidenceTable {
     return *this;
   }
 
-  // `by_target` holds more vectors, each with an entry a target.
-  Rcpp::List with(const Shortlist& shortlist, const Rcpp::List& by_target) const {
+  Rcpp::List columns() const {
     run_tasks(rows_.size(), threads_, R_NilValue, [&](std::size_t k) {
       for (const auto& fill : fills_) fill(k);
     });
-    const HubSums& sums = shortlist.hub_sums();
-    return Rcpp::List::create(
-        Rcpp::_["edges"] = columns_, Rcpp::_["by_target"] = by_target,
-        Rcpp::_["hub_sums"] = Rcpp::NumericMatrix(static_cast<int>(sums.rows()), 3, sums.data()));
+    return columns_;
+  }
+
+  // `by_target` holds more vectors, each with an entry a target.
+  Rcpp::List with(const Shortlist& shortlist, const Rcpp::List& by_target) const {
+    return Rcpp::List::create(Rcpp::_["edges"] = columns(), Rcpp::_["by_target"] = by_target,
+                              Rcpp::_["hub_sums"] = as_r_matrix(shortlist.hub_sums()));
   }
 
  private:
-  // with() fills the column with value(target, row), all columns of a target at once.
+  // columns() fills the column with value(target, row), all columns of a target at once.
   template <int kType, class Value>
   void add_column(const char* name, Value value) {
     Rcpp::Vector<kType> column = Rcpp::no_init(starts_.back());

@@ -38,9 +38,9 @@ Rcpp::List model_to_r(const FactorModel& model) {
       Named("breadth") = as_r_vector(model.breadths()));
 }
 
-// The unit columns of `input$chosen`, free of all that its adjustment holds.
-ColumnSource adjusted_columns(const CddInput& data, const Rcpp::List& input, int threads) {
-  return cdd::feature_source({data.scores, data.samples, from_zero<Index>(input["chosen"])},
+// The genes as unit columns, free of all that their adjustment holds.
+ColumnSource adjusted_columns(const CddInput& data, int threads) {
+  return cdd::feature_source({data.scores, data.samples, first_positions(data.scores.n_genes)},
                              on_threads(threads, R_NilValue));
 }
 
@@ -74,15 +74,15 @@ Rcpp::List wiring_cpp(const Rcpp::NumericMatrix& correlations, const Rcpp::List&
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix adjusted_correlations_cpp(const Rcpp::List& input, int threads) {
   const CddInput data(input);
-  const ColumnSource genes = adjusted_columns(data, input, threads);
+  const ColumnSource genes = adjusted_columns(data, threads);
   return as_r_matrix(own_products(genes, on_threads(threads, R_NilValue)));
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List measure_factors_cpp(const Rcpp::List& input, const Rcpp::List& model, int threads) {
   const CddInput data(input);
-  const MeasuredFactors measured = measure_factors(
-      adjusted_columns(data, input, threads), model_of(model), on_threads(threads, R_NilValue));
+  const MeasuredFactors measured = measure_factors(adjusted_columns(data, threads), model_of(model),
+                                                   on_threads(threads, R_NilValue));
   Rcpp::List out = model_to_r(measured.model);
   out.push_back(as_r_matrix(measured.sums), "sums");
   return out;
@@ -93,7 +93,7 @@ Rcpp::List measure_factors_cpp(const Rcpp::List& input, const Rcpp::List& model,
 std::vector<double> neighbour_z_cpp(const Rcpp::List& input, const std::vector<int>& runs,
                                     int threads) {
   const CddInput data(input);
-  const ColumnSource genes = adjusted_columns(data, input, threads);
+  const ColumnSource genes = adjusted_columns(data, threads);
   std::vector<double> z(genes.cols);
   run_tasks(z.size(), threads, R_NilValue, [&](std::size_t j) {
     const Eigen::VectorXf gene = genes.take({static_cast<Index>(j)}).whole();

@@ -197,10 +197,9 @@ Rcpp::List granger_evidence_cpp(const Rcpp::List& input, int threads, SEXP progr
   if (selection.on_paths()) table.add("coefficient", &LaggedEvidence::coefficient);
   const auto flags = column_of<Rcpp::CharacterVector>(
       network.choices, [](const Choice& one) { return flag_of(one.end, one.at_floor); });
-  return table.with(
-      shortlist, List::create(Named("tested") =
-                                  Rcpp::LogicalVector(network.tested.begin(), network.tested.end()),
-                              Named("flag") = flags, Named("n_doubtful") = network.n_doubtful));
+  const Rcpp::LogicalVector tested(network.tested.begin(), network.tested.end());
+  return table.with(shortlist, List::create(Named("tested") = tested, Named("flag") = flags,
+                                            Named("n_doubtful") = network.n_doubtful));
 }
 
 // For each of `targets`, its regression on the matching element of `regulators`. `lags` is empty,
@@ -231,25 +230,6 @@ Rcpp::List granger_effects_cpp(const Rcpp::List& frame, const Rcpp::IntegerVecto
   }
   return List::create(Named("estimate") = estimate, Named("std_error") = std_error,
                       Named("df") = df, Named("n") = n);
-}
-
-// Rows x `targets`: the unweighted residuals of the same regressions, not finite in a row that was
-// left out.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix granger_residuals_cpp(const Rcpp::List& frame,
-                                          const Rcpp::IntegerVector& targets,
-                                          const Rcpp::List& regulators, int threads) {
-  const Frame rows = frame_of(frame);
-  const std::vector<int> to = from_zero(targets);
-  const std::vector<std::vector<int>> from = each_from_zero(regulators);
-  Rcpp::NumericMatrix residuals(static_cast<int>(rows.n_rows()), static_cast<int>(to.size()));
-  const MatrixView<double> out = view_of(residuals);
-  run_tasks(to.size(), threads, R_NilValue, [&](std::size_t k) {
-    const LagRegression fit(rows, to[k], from[k]);
-    Eigen::VectorXd::Map(out.column(k), rows.n_rows()) =
-        fit.residual_length() * fit.unit_residual().cwiseQuotient(fit.own().frame.scale);
-  });
-  return residuals;
 }
 
 // For each pair of genes: the `correlation` of their innovations, and the fields of its Lead.

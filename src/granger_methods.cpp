@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "convert_eigen.h"
 #include "core/evidence/granger/common_model.h"
 #include "core/evidence/granger/effects.h"
 #include "evidence.h"
@@ -14,10 +15,6 @@ using namespace copulanet;
 using Rcpp::Named, Rcpp::List, Rcpp::NumericMatrix, Rcpp::NumericVector;
 
 namespace {
-
-NumericMatrix r_matrix(const Eigen::MatrixXd& values) {
-  return {static_cast<int>(values.rows()), static_cast<int>(values.cols()), values.data()};
-}
 
 // summarise(regression) for each of `targets`, on the matching element of `regulators`.
 template <class Summarise>
@@ -82,8 +79,8 @@ Rcpp::List granger_loadings_cpp(const Rcpp::List& frame, const Rcpp::IntegerVect
       });
   return column_of<List>(parts, [](const Parts& one) {
     return List::create(Named("coefficients") = one.coefficients,
-                        Named("residual") = r_matrix(one.residual),
-                        Named("loadings") = r_matrix(one.loadings));
+                        Named("residual") = as_r_matrix(one.residual),
+                        Named("loadings") = as_r_matrix(one.loadings));
   });
 }
 
@@ -120,5 +117,23 @@ Rcpp::List granger_summaries_cpp(const Rcpp::List& frame, const Rcpp::IntegerVec
           column_of<List>(fits, [](const Summary& one) { return Rcpp::wrap(one.coefficients); }),
       Named("n") = column(&Summary::n), Named("df") = column(&Summary::df),
       Named("null_df") = column(&Summary::null_df), Named("rss") = column(&Summary::rss),
-      Named("unexplained") = column(&Summary::unexplained), Named("memory") = r_matrix(memory));
+      Named("unexplained") = column(&Summary::unexplained), Named("memory") = as_r_matrix(memory));
+}
+
+// Rows x `targets`: the unweighted residuals of the same regressions, not finite in a row that was
+// left out.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix granger_residuals_cpp(const Rcpp::List& frame,
+                                          const Rcpp::IntegerVector& targets,
+                                          const Rcpp::List& regulators, int threads) {
+  const Frame rows = frame_of(frame);
+  const auto columns =
+      each_regression(rows, targets, regulators, threads, [](const LagRegression& fit) {
+        return (fit.residual_length() * fit.unit_residual().cwiseQuotient(fit.own().frame.scale))
+            .eval();
+      });
+  const NumericMatrix residuals =
+      Rcpp::no_init(static_cast<int>(rows.n_rows()), static_cast<int>(columns.size()));
+  for (int k = 0; k < residuals.ncol(); ++k) matrix_of(residuals).col(k) = columns[k];
+  return residuals;
 }

@@ -37,25 +37,22 @@ Regulon regulon_of(const Rcpp::List& set) {
 
 }  // namespace
 
-// `input$regulators` and `input$targets` count within `input$ranked`.
+// `input$regulators` and `input$targets` count within its genes.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List edge_strengths_cpp(const Rcpp::List& input, int threads, SEXP progress) {
   const CddInput data(input);
   const Progress report = reporter(progress);
-  const Positions ranked = from_zero<Index>(input["ranked"]);
+  const Positions ranked = first_positions(data.scores.n_genes);
   const Positions regulators = from_zero<Index>(input["regulators"]);
-  Positions bent = regulators;
-  for (Index& gene : bent) gene = ranked[gene];
   const RankedGenes genes{
       trusted_feature(data, ranked, 0, threads, part_of(report, 0, kFittingShare)),
-      trusted_feature(data, bent, 1, threads), regulators, from_zero<Index>(input["targets"])};
+      trusted_feature(data, regulators, 1, threads), regulators,
+      from_zero<Index>(input["targets"])};
   const Strengths strengths =
       edge_strengths(genes, on_threads(threads, R_NilValue), part_of(report, kFittingShare, 1));
-  const Eigen::ArrayXf& share = strengths.direct_share;
-  return Rcpp::List::create(
-      Named("values") = as_r_matrix(strengths.values),
-      Named("direct") = as_r_matrix(strengths.direct),
-      Named("direct_share") = Rcpp::NumericVector(share.data(), share.data() + share.size()));
+  return Rcpp::List::create(Named("values") = as_r_matrix(strengths.values),
+                            Named("direct") = as_r_matrix(strengths.direct),
+                            Named("direct_share") = as_r_vector(strengths.direct_share));
 }
 
 // For each column, the rows of its `count` largest values above 0.
@@ -70,12 +67,13 @@ Rcpp::List largest_rows_cpp(const Rcpp::NumericMatrix& values, int count) {
   return rows;
 }
 
-// The targets are `input$ranked`. The known edges count within those and `n_regulators`.
+// The genes are the targets. The known edges count within those and `n_regulators`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix resemblance_cpp(const Rcpp::List& input, const Rcpp::List& edges,
                                     int n_regulators, int threads) {
   const CddInput data(input);
-  const ColumnSource targets = trusted_feature(data, from_zero<Index>(input["ranked"]), 0, threads);
+  const ColumnSource targets =
+      trusted_feature(data, first_positions(data.scores.n_genes), 0, threads);
   const Positions from = from_zero<Index>(edges["from"]);
   const Positions to = from_zero<Index>(edges["to"]);
   const auto weights = Rcpp::as<std::vector<float>>(edges["weight"]);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "core/decide/constants.h"
@@ -119,8 +118,7 @@ class StrengthTable {
   // Genes that are expressed together tend to share regulators. Together a target's neighbours
   // weigh as much as their mean correlation with it; a regulator among them has no say on itself.
   void borrow_from_neighbours() {
-    Positions all(table_.cols());
-    std::iota(all.begin(), all.end(), 0);
+    const Positions all = first_positions(table_.cols());
     const auto nearest =
         nearest_columns(unit_columns(target_loadings_), all, kNeighbours, for_each_);
     const MatrixXf alone = table_;

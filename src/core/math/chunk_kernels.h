@@ -63,7 +63,8 @@ COPULANET_INLINE void add_tile(MatrixView<const float> a, MatrixView<const float
 template <std::size_t kRight>
 void add_strip(MatrixView<const float> a, MatrixView<const float> b, MatrixView<float> out) {
   std::size_t i = 0;
-  for (std::size_t ahead = 0; i + kTileLeft <= a.cols && i + kTileLeft + 1 != a.cols; i += kTileLeft, ahead += 16) {
+  for (std::size_t ahead = 0; i + kTileLeft <= a.cols && i + kTileLeft + 1 != a.cols;
+       i += kTileLeft, ahead += 16) {
     if (ahead < b.rows && b.cols >= 2 * kRight) {
       COPULANET_UNROLL
       for (std::size_t j = 0; j < kRight; ++j) __builtin_prefetch(b.column(kRight + j) + ahead);
@@ -77,7 +78,8 @@ void add_strip(MatrixView<const float> a, MatrixView<const float> b, MatrixView<
 inline void add_products(MatrixView<const float> a, MatrixView<const float> b,
                          MatrixView<float> out) {
   std::size_t j = 0;
-  for (; j + kTileRight <= b.cols; j += kTileRight) add_strip<kTileRight>(a, b.columns(j, b.cols - j), out.columns(j, kTileRight));
+  for (; j + kTileRight <= b.cols; j += kTileRight)
+    add_strip<kTileRight>(a, b.columns(j, b.cols - j), out.columns(j, kTileRight));
   for (; j + 4 <= b.cols; j += 4) add_strip<4>(a, b.columns(j, 4), out.columns(j, 4));
   for (; j < b.cols; ++j) add_strip<1>(a, b.columns(j, 1), out.columns(j, 1));
 }

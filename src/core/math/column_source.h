@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 #include <cstddef>
 #include <functional>
+#include <numeric>
 #include <type_traits>
 #include <vector>
 
@@ -13,6 +14,12 @@
 namespace copulanet {
 
 using Positions = std::vector<Eigen::Index>;
+
+inline Positions first_positions(std::size_t n) {
+  Positions positions(n);
+  std::iota(positions.begin(), positions.end(), 0);
+  return positions;
+}
 
 template <class Matrix>
 auto view_into(Matrix&& matrix) {

@@ -16,20 +16,15 @@ namespace {
 // each batch, which the nuisance removes.
 template <class Use>
 void for_each_stored(const Expression& scores, std::size_t gene, Use use) {
-  if (!scores.is_sparse()) {
-    const double* const values = scores.values + gene * scores.n_samples;
-    for (std::size_t i = 0; i < scores.n_samples; ++i) use(i, values[i]);
-    return;
-  }
-  for (int entry = scores.starts[gene]; entry < scores.starts[gene + 1]; ++entry)
-    use(static_cast<std::size_t>(scores.rows[entry]), scores.values[entry]);
+  const Entries entries = scores.entries(gene);
+  for (std::size_t k = 0; k < entries.count; ++k) use(entries.sample(k), entries.values[k]);
 }
 
 // The same, with a missing value taken for a score of 0.
 template <class Use>
 void for_each_filled(const Expression& scores, std::size_t gene, Use use) {
   const auto filling = [&](std::size_t i) {
-    return scores.is_sparse() ? -scores.zeros.column(gene)[scores.batches[i] - 1] : 0;
+    return scores.is_sparse() ? -scores.zeros_of(gene)[scores.batches[i] - 1] : 0;
   };
   for_each_stored(scores, gene,
                   [&](std::size_t i, double x) { use(i, std::isnan(x) ? filling(i) : x); });

@@ -33,11 +33,15 @@ struct Expression {
   const int* starts = nullptr;
   MatrixView<const double> zeros{};
   const int* batches = nullptr;  // of each sample, from 1
+  const int* picks = nullptr;  // the stored column of each gene, from 1; null if they are in order
 
   bool is_sparse() const { return starts != nullptr; }
+  std::size_t column_of(std::size_t j) const { return picks == nullptr ? j : picks[j] - 1; }
+  const double* zeros_of(std::size_t j) const { return zeros.column(column_of(j)); }
 
   // Gene j as it is stored. Within a batch that has the order of its values.
   Entries entries(std::size_t j) const {
+    j = column_of(j);
     if (!is_sparse()) return {values + j * n_samples, nullptr, n_samples};
     return {values + starts[j], rows + starts[j],
             static_cast<std::size_t>(starts[j + 1] - starts[j])};
@@ -45,9 +49,10 @@ struct Expression {
 
   // The values of gene j. They lie in `buffer` if they had to be expanded.
   const double* gene(std::size_t j, std::vector<double>& buffer) const {
-    if (!is_sparse()) return values + j * n_samples;
+    if (!is_sparse()) return entries(j).values;
     buffer = entries(j).dense(n_samples);
-    for (std::size_t i = 0; i < n_samples; ++i) buffer[i] += zeros.column(j)[batches[i] - 1];
+    const double* const own_zeros = zeros_of(j);
+    for (std::size_t i = 0; i < n_samples; ++i) buffer[i] += own_zeros[batches[i] - 1];
     return buffer.data();
   }
 };

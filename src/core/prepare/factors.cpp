@@ -129,8 +129,7 @@ FactorModel fit_factors(const Correlations& correlations, double df, std::option
 // reliability adds error, so such a gene keeps some of the noise that it shows.
 MeasuredFactors measure_factors(const ColumnSource& genes, const FactorModel& model,
                                 const ForEach& for_each) {
-  Positions first(model.loadings.rows());
-  std::iota(first.begin(), first.end(), 0);
+  const Positions first = first_positions(model.loadings.rows());
   Positions rest(genes.cols - model.loadings.rows());
   std::iota(rest.begin(), rest.end(), model.loadings.rows());
   const MatrixXf expected = product(genes.take(first), model.weights().cast<float>(), for_each);

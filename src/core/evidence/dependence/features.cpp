@@ -64,11 +64,12 @@ void ScoredGene::index_sparse(std::size_t n_features) {
   const Expression& scores = *scores_;
   zeros_.resize(static_cast<Eigen::Index>(scores.zeros.rows),
                 static_cast<Eigen::Index>(n_features));
-  std::copy_n(scores.zeros.column(gene_), zeros_.rows(), zeros_.data());
+  std::copy_n(scores.zeros_of(gene_), zeros_.rows(), zeros_.data());
   write_rank_polynomials(view_into(zeros_));
   zeros_ = -zeros_;
-  const int* entry = scores.rows + scores.starts[gene_];
-  const int* const end = scores.rows + scores.starts[gene_ + 1];
+  const Entries entries = scores.entries(gene_);
+  const int* entry = entries.rows;
+  const int* const end = entry + entries.count;
   for (std::size_t k = 0; k <= count_chunks(scores.n_samples); ++k) {
     entry = std::lower_bound(entry, end, static_cast<std::int64_t>(k * kChunkRows));
     starts_.push_back(static_cast<int>(entry - scores.rows));
@@ -79,7 +80,7 @@ void ScoredGene::index_sparse(std::size_t n_features) {
 void ScoredGene::write_sparse(std::size_t chunk, MatrixView<float> out) const {
   const int* const rows = scores_->rows + starts_[chunk];
   const double* const values = scores_->values + starts_[chunk];
-  const double* const zeros = scores_->zeros.column(gene_);
+  const double* const zeros = scores_->zeros_of(gene_);
   const auto count = static_cast<std::size_t>(starts_[chunk + 1] - starts_[chunk]);
   float buffer[kFeatures * kChunkRows];
   const MatrixView<float> stored{buffer, count, out.cols, kChunkRows};
@@ -99,7 +100,7 @@ void ScoredGene::write_raw(std::size_t chunk, MatrixView<float> out) const {
     write_sparse(chunk, out);
   } else {
     const auto n = static_cast<Eigen::Index>(out.rows);
-    const double* const values = scores_->values + gene_ * scores_->n_samples + chunk * kChunkRows;
+    const double* const values = scores_->entries(gene_).values + chunk * kChunkRows;
     Eigen::ArrayXf::Map(out.data, n) = Eigen::ArrayXd::Map(values, n).cast<float>();
     write_rank_polynomials(out);
   }

@@ -204,7 +204,8 @@ Calibration::Calibration(const Frame& frame)
 
 ShortMemory Calibration::summed_memory(const Eigen::Ref<const Eigen::MatrixXd>& basis) const {
   ShortMemory memory = ShortMemory::Zero();
-  for (Eigen::Index j = 0; j < basis.cols(); ++j) memory += order_.short_memory(basis.col(j).data());
+  for (Eigen::Index j = 0; j < basis.cols(); ++j)
+    memory += order_.short_memory(basis.col(j).data());
   return memory;
 }
 

@@ -9,9 +9,12 @@
 namespace copulanet {
 
 LagRegression::LagRegression(const Frame& frame, int target, const std::vector<int>& regulators)
-    : LagRegression(std::make_shared<OwnModel>(frame.without(rows_missing_parents(frame, regulators)), target), regulators) {}
+    : LagRegression(std::make_shared<OwnModel>(
+                        frame.without(rows_missing_parents(frame, regulators)), target),
+                    regulators) {}
 
-LagRegression::LagRegression(std::shared_ptr<const OwnModel> own, const std::vector<int>& regulators)
+LagRegression::LagRegression(std::shared_ptr<const OwnModel> own,
+                             const std::vector<int>& regulators)
     : own_(std::move(own)),
       columns_(own_->unit_columns(regulators, lengths_)),
       model_(columns_, n_terms(), own_->frame.df()),
@@ -44,13 +47,16 @@ TargetEffects::TargetEffects(const Frame& frame, const Calibration& calibration,
       own_memory_(calibration.fitted_memory(own_->basis)),
       persistence_(calibration.persistence(own_->frame, own_->response)) {}
 
-Effects TargetEffects::regress(const std::vector<int>& regulators, const std::vector<int>& lags) const {
+Effects TargetEffects::regress(const std::vector<int>& regulators,
+                               const std::vector<int>& lags) const {
   const std::vector<int> missing = rows_missing_parents(frame_, regulators);
   if (missing.empty()) return on_own_rows(regulators, lags);
-  return TargetEffects(frame_.without(missing), calibration_, target_).on_own_rows(regulators, lags);
+  return TargetEffects(frame_.without(missing), calibration_, target_)
+      .on_own_rows(regulators, lags);
 }
 
-Effects TargetEffects::on_own_rows(const std::vector<int>& regulators, const std::vector<int>& lags) const {
+Effects TargetEffects::on_own_rows(const std::vector<int>& regulators,
+                                   const std::vector<int>& lags) const {
   const LagRegression fit(own_, regulators);
   const Frame& rows = fit.own().frame;
   const Eigen::VectorXd& residual = fit.unit_residual();
@@ -58,7 +64,8 @@ Effects TargetEffects::on_own_rows(const std::vector<int>& regulators, const std
   const Eigen::MatrixXd basis = fit.basis();
   const Eigen::Index n_added = std::max<Eigen::Index>(0, basis.cols() - own_->basis.cols());
   const NullModel null = calibration_.null_model(
-      rows, residual, own_memory_ + calibration_.summed_memory(basis.rightCols(n_added)), fit.df(), persistence_);
+      rows, residual, own_memory_ + calibration_.summed_memory(basis.rightCols(n_added)), fit.df(),
+      persistence_);
   for (int term = fit.term(0, 1); term < fit.n_terms(); ++term) {
     effects.estimates.push_back(fit.coefficient(term));
     effects.std_errors.push_back(NAN);

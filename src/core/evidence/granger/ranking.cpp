@@ -272,7 +272,8 @@ std::vector<Eigen::ArrayXf> Ranking::strengths(std::vector<Request> requests) co
   Eigen::MatrixXd against(frame_.n_rows(), 0);
   for (const Request& request : requests) {
     Fit& fit = fits.emplace_back(Fit{own_model(request.target), against.cols(), 0, {}, {}, {}});
-    against = side_by_side(std::move(against), side_by_side(fit.own.basis_with(fit.own.basis), fit.own.residual));
+    against = side_by_side(std::move(against),
+                           side_by_side(fit.own.basis_with(fit.own.basis), fit.own.residual));
     fit.width = against.cols() - fit.first;
   }
   Eigen::MatrixXf products = design_.products(against);
