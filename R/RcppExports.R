@@ -125,20 +125,16 @@ granger_residuals_cpp <- function(frame, targets, regulators, threads) {
     .Call(`_copulanet_granger_residuals_cpp`, frame, targets, regulators, threads)
 }
 
-dense_sample_sums_cpp <- function(values, genes_in_rows, skip) {
-    .Call(`_copulanet_dense_sample_sums_cpp`, values, genes_in_rows, skip)
+sample_sums_cpp <- function(values, genes_in_rows, skip, threads) {
+    .Call(`_copulanet_sample_sums_cpp`, values, genes_in_rows, skip, threads)
 }
 
-sparse_sample_sums_cpp <- function(values, rows, starts, n_rows, genes_in_rows, skip) {
-    .Call(`_copulanet_sparse_sample_sums_cpp`, values, rows, starts, n_rows, genes_in_rows, skip)
+summarise_genes_cpp <- function(values, threads) {
+    .Call(`_copulanet_summarise_genes_cpp`, values, threads)
 }
 
-summarise_dense_cpp <- function(values) {
-    .Call(`_copulanet_summarise_dense_cpp`, values)
-}
-
-summarise_sparse_cpp <- function(values, rows, starts, n) {
-    .Call(`_copulanet_summarise_sparse_cpp`, values, rows, starts, n)
+transposed_cpp <- function(values, threads) {
+    .Call(`_copulanet_transposed_cpp`, values, threads)
 }
 
 holds_counts_cpp <- function(values) {

@@ -41,7 +41,7 @@ regulator_activity <- function(x, known, ..., regulators = NULL, min_targets = 1
     x,
     regulators = regulators, targets = NO_GENES, known = known, covariates = covariates,
     batch = batch, depth = depth, assay = assay, features = features, ignore = ignore,
-    gene_names = gene_names, ordered = FALSE, call = call
+    gene_names = gene_names, ordered = FALSE, threads = execution$threads, call = call
   )
   sets <- measured_regulons(data)
   enough <- vapply(sets, function(set) length(set$gene), 0) >= min_targets

@@ -120,7 +120,7 @@ cdd_network <- function(x, ..., regulators = NULL, targets = NULL, pairs = NULL,
     covariates = covariates, batch = batch, by = by, assay = assay, features = features,
     ignore = ignore, ordered = FALSE, paired = unlist(pairs, use.names = FALSE),
     depth = if (settings$safeguards$depth) depth else FALSE, gene_names = gene_names,
-    known = known, call = call
+    known = known, threads = execution$threads, call = call
   )
   max_fits <- settings$control$max_fits / max(1, nlevels(data$by))
   fit_by_group(data, list(settings, pairs, prior), execution, function(data, execution) {

@@ -115,7 +115,7 @@ pair_matrix <- function(x, y, call) {
 
 check_pair_varies <- function(values, call) {
   check_enough_samples(ncol(values), 1, 0, call)
-  reasons <- unusable_reasons(summarise_genes(t(values)))
+  reasons <- unusable_reasons(summarise_genes(transposed_cpp(values, 1L)))
   for (i in which(!is.na(reasons))) {
     stop_input(c("{.arg {rownames(values)[i]}} must vary.", x = "It is {reasons[i]}."), call)
   }

@@ -47,7 +47,7 @@ granger_path <- function(x, time = NULL, series = NULL, ..., regulators = NULL, 
     x,
     time = time, series = series, regulators = regulators, targets = targets, assay = assay,
     features = features, ignore = ignore, replicates = replicates, gene_names = gene_names,
-    depth = FALSE
+    depth = FALSE, threads = execution$threads
   )
   frame <- new_frame(score_series(data, settings, execution), settings$lags)
   check_transitions(frame, 3, execution$call)

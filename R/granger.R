@@ -104,7 +104,7 @@ granger_network <- function(x, time = NULL, series = NULL, ..., regulators = NUL
     time = time, series = series, regulators = regulators, targets = targets,
     covariates = covariates, batch = batch, by = by, assay = assay, features = features,
     ignore = ignore, replicates = replicates, gene_names = gene_names,
-    depth = if (settings$depth) depth else FALSE, known = known
+    depth = if (settings$depth) depth else FALSE, known = known, threads = execution$threads
   )
   fit_by_group(data, list(settings, prior), execution, function(data, execution) {
     data <- plan_activities(data, execution$call)

@@ -74,7 +74,7 @@ infer_network <- function(x, time = NULL, series = NULL, ..., perturbed = NULL, 
     time = time, series = series, perturbed = perturbed, guide = guide, regulators = regulators,
     targets = targets, covariates = covariates, batch = batch, by = by, assay = assay,
     features = features, ignore = ignore, gene_names = gene_names, depth = depth, ordered = NA,
-    known = known, call = call
+    known = known, threads = execution$threads, call = call
   )
   settings$untreated <- check_untreated(untreated, data$perturbed, call)
   if (!is.null(regulators)) {

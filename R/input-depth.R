@@ -20,7 +20,7 @@ read_depth <- function(depth, source, values, request) {
   }
   excluded <- design_rows(source, request)
   if (!holds_counts(values)) {
-    return(fields(known, sample_sums(source, excluded)))
+    return(fields(known, sample_sums(source, excluded, request$threads)))
   }
   fields(known %||% total_counts(sample_totals(source, excluded)))
 }
@@ -87,21 +87,20 @@ sample_totals <- function(source, excluded) {
 # What normalised values still show of depth: for each sample, over all genes but those `excluded`,
 # the `total`, the number `detected`, the `smallest` above zero, and the totals after undoing
 # log1p() (`exp`) and log2(x + 1) (`exp2`).
-sample_sums <- function(source, excluded) {
+sample_sums <- function(source, excluded, threads) {
   do.call(rbind, lapply(unname(source$parts), function(part) {
     skip <- seq_len(dim(part$values)[2 - part$in_rows]) %in% part$index[excluded]
-    if (is.matrix(part$values)) {
-      return(dense_sample_sums_cpp(part$values, part$in_rows, skip))
-    }
-    sums <- function(x, in_rows) sparse_sample_sums_cpp(x@x, x@i, x@p, nrow(x), in_rows, skip)
-    if (inherits(part$values, "dgCMatrix")) {
-      return(sums(part$values, part$in_rows))
+    sums <- function(x, in_rows) sample_sums_cpp(x, in_rows, skip, threads)
+    if (is.matrix(part$values) || inherits(part$values, "dgCMatrix")) {
+      return(sums(as_doubles(part$values), part$in_rows))
     }
     # BPCells has a method for Matrix's generic, and none for base R's.
     genes_in_rows <- if (part$in_rows) part$values else Matrix::t(part$values)
     do.call(rbind, map_blocks(genes_in_rows, sums, TRUE))
   }))
 }
+
+as_doubles <- function(x) if (is.matrix(x) && !is.double(x)) x + 0 else x
 
 # An empty sample counts as the shallowest of the others, so that every depth has a logarithm.
 positive_depths <- function(depth) {

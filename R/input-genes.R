@@ -7,7 +7,7 @@ read_genes <- function(source, wanted, request, also = NULL) {
   also <- setdiff(which(source$genes %in% also), excluded)
   used <- sort(union(unlist(lapply(chosen, `[[`, "index"), use.names = FALSE), also))
   check_gene_names(source$genes[used], request$call, used)
-  values <- read_values(source, used)
+  values <- read_values(source, used, request$threads)
   list(
     values = values, genes = source$genes[used],
     n_measured = length(source$genes) - length(excluded),

@@ -1,10 +1,10 @@
 # Removes the genes and covariates that carry no information in these samples.
-screen_data <- function(data, call) {
+screen_data <- function(data, call, threads = 1L) {
   n <- nrow(data$values)
   if (n < 3) {
     stop_input(c("A network needs at least 3 samples.", x = "There {?is/are} {n}."), call)
   }
-  summary <- summarise_genes(data$values)
+  summary <- summarise_genes(data$values, threads)
   reasons <- unusable_reasons(summary)
   usable <- is.na(reasons)
   if (!all(usable)) {
@@ -41,12 +41,7 @@ note_absorbed_covariates <- function(data) {
   ))
 }
 
-summarise_genes <- function(values) {
-  if (is.matrix(values)) {
-    return(summarise_dense_cpp(values))
-  }
-  summarise_sparse_cpp(values@x, values@i, values@p, nrow(values))
-}
+summarise_genes <- function(values, threads = 1L) summarise_genes_cpp(values, threads)
 
 # NA for a gene that can be used. Only the order of its values decides, as for the ranks.
 unusable_reasons <- function(summary) {

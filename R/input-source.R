@@ -102,10 +102,13 @@ source_from_timed_matrix <- function(x, request) {
 }
 
 # The measurements of `genes` (indices into the source), as samples x genes.
-read_values <- function(source, genes) {
+read_values <- function(source, genes, threads = 1L) {
   blocks <- lapply(source$parts, function(part) {
-    values <- in_memory(part_values(part, genes))
-    if (!part$in_rows) values else if (is.matrix(values)) t(values) else Matrix::t(values)
+    values <- part_values(part, genes)
+    if (!part$in_rows) {
+      return(in_memory(values))
+    }
+    if (is.matrix(values)) transposed_cpp(values, threads) else Matrix::t(in_memory(values))
   })
   values <- if (length(blocks) == 1) blocks[[1]] else do.call(rbind, blocks)
   dimnames(values) <- list(NULL, source$genes[genes])

@@ -100,7 +100,7 @@ as_network_data <- function(x, time = NULL, series = NULL, regulators = NULL, ta
                             covariates = NULL, batch = NULL, by = NULL, assay = NULL,
                             features = NULL, ignore = NULL, ordered = TRUE, replicates = NULL,
                             paired = NULL, gene_names = NULL, depth = "auto", perturbed = NULL,
-                            guide = NULL, known = NULL, call = caller_env()) {
+                            guide = NULL, known = NULL, threads = 1L, call = caller_env()) {
   # infer_network() reads once, and hands each engine its part.
   if (inherits(x, "network_data")) {
     return(unclass(x))
@@ -117,7 +117,7 @@ as_network_data <- function(x, time = NULL, series = NULL, regulators = NULL, ta
   request <- new_request(mentioned, named, assay, features, ignore, gene_names, call)
   request$average <- !is.null(replicates) &&
     check_choice(replicates, "average", call = call) == "average"
-  request[c("ordered", "auto_depth")] <- list(ordered, auto_depth)
+  request[c("ordered", "auto_depth", "threads")] <- list(ordered, auto_depth, threads)
   # The batches of a series or a screen mean more than groups to rank within.
   request$may_split <- !isTRUE(ordered) && is.null(perturbed)
 
@@ -131,7 +131,7 @@ as_network_data <- function(x, time = NULL, series = NULL, regulators = NULL, ta
   data <- c(data, read_depth(depth, source, data$values, request))
   data <- arrange_samples(data, source, request)
   # Each group screens its own genes.
-  if (is.null(data$by)) screen_data(data, call) else data
+  if (is.null(data$by)) screen_data(data, call, threads) else data
 }
 
 # What the caller asked of `x`. `design_names` and `named_genes` are the names that it mentions,

@@ -92,7 +92,8 @@ perturbation_network <- function(x, perturbed, ..., untreated = NULL, guide = NU
     x,
     perturbed = perturbed, guide = guide, regulators = targets, targets = targets,
     covariates = covariates, batch = batch, by = by, assay = assay, features = features,
-    ignore = ignore, gene_names = gene_names, depth = depth, ordered = FALSE, call = call
+    ignore = ignore, gene_names = gene_names, depth = depth, ordered = FALSE,
+    threads = execution$threads, call = call
   )
   settings$untreated <- check_untreated(untreated, data$perturbed, call)
   fit_by_group(data, list(settings, prior), execution, function(data, execution) {

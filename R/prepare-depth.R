@@ -6,7 +6,7 @@
 # closure  for each gene: given their total, two genes correlate by minus the product of these
 # units    NULL, or what turns normalised values back into counts: see as_counts_again()
 sample_depth <- function(data, threads = 1L) {
-  probes <- probe_genes(data$values, data$genes, DEPTH_PROBES)
+  probes <- probe_genes(data$values, data$genes, DEPTH_PROBES, threads)
   rows <- evenly_spaced(nrow(data$values), DEPTH_SAMPLES)
   probed <- as.matrix(take_columns(data$values, probes)[rows, , drop = FALSE])
   depth <- if (is.null(data$sums)) counted_depth(data) else normalised_depth(data, probed, rows)

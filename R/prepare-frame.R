@@ -71,8 +71,8 @@ score_series <- function(data, settings, execution) {
   starts <- is.na(spacing$step) | !present | !c(FALSE, present[-length(present)])
   c(data[c("time", "series", "batch", "covariates")], list(
     scores = gene_scores(data$values, settings$margins, data$batch, execution$threads),
-    probes = probe_genes(data$values, data$genes, SERIES_PROBES), adjusted = data$adjusted,
-    spacing = spacing, depth_in_run = sequence(tabulate(cumsum(starts)))
+    probes = probe_genes(data$values, data$genes, SERIES_PROBES, execution$threads),
+    adjusted = data$adjusted, spacing = spacing, depth_in_run = sequence(tabulate(cumsum(starts)))
   ))
 }
 

@@ -22,12 +22,12 @@ check_factor_count <- function(hidden, n_genes, df, call) {
 
 # Up to `count` genes, evenly spread over the order of their names. A gene that seldom leaves its
 # commonest value says little, and is taken less often.
-probe_genes <- function(values, genes, count) {
+probe_genes <- function(values, genes, count, threads = 1L) {
   by_name <- order(name_ranks(genes))
   if (length(genes) <= count) {
     return(by_name)
   }
-  summary <- summarise_genes(values)
+  summary <- summarise_genes(values, threads)
   reach <- cumsum(sqrt(summary$observed - summary$at_extreme)[by_name])
   by_name[unique(findInterval((seq_len(count) - 0.5) / count * max(reach), reach) + 1L)]
 }

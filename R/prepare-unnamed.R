@@ -18,7 +18,7 @@ cdd_safeguards <- function(settings, hidden, depth, call = caller_env()) {
 adjust_unnamed <- function(samples, regulators, safeguards, execution) {
   is_regulator <- seq_along(samples$genes) %in% regulators
   hidden <- safeguards$hidden
-  samples$probes <- probe_genes(samples$values, samples$genes, FACTOR_PROBES)
+  samples$probes <- probe_genes(samples$values, samples$genes, FACTOR_PROBES, execution$threads)
   adjusted <- with_hidden(samples, is_regulator, hidden, execution)
   # Cells that are sorted by type look ordered, but not once their types are removed.
   if (safeguards$serial && has_memory(adjusted, execution$threads)) {
@@ -49,7 +49,7 @@ measured_pull <- function(samples, closure, threads) {
 
 # Whether several genes are alike in neighbouring samples.
 has_memory <- function(samples, threads) {
-  probes <- probe_genes(samples$values, samples$genes, MEMORY_PROBES)
+  probes <- probe_genes(samples$values, samples$genes, MEMORY_PROBES, threads)
   runs <- samples$known$series %||% samples$batch
   z <- neighbour_z_cpp(cdd_input(samples, probes), runs, threads)
   any_shared_effect(stats::pnorm(-z)) && (!is.null(samples$known$series) || !is_sorted(samples))

@@ -392,53 +392,38 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// dense_sample_sums_cpp
-Rcpp::NumericMatrix dense_sample_sums_cpp(const Rcpp::NumericMatrix& values, bool genes_in_rows, const Rcpp::LogicalVector& skip);
-RcppExport SEXP _copulanet_dense_sample_sums_cpp(SEXP valuesSEXP, SEXP genes_in_rowsSEXP, SEXP skipSEXP) {
+// sample_sums_cpp
+Rcpp::NumericMatrix sample_sums_cpp(SEXP values, bool genes_in_rows, const Rcpp::LogicalVector& skip, int threads);
+RcppExport SEXP _copulanet_sample_sums_cpp(SEXP valuesSEXP, SEXP genes_in_rowsSEXP, SEXP skipSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< bool >::type genes_in_rows(genes_in_rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type skip(skipSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(sample_sums_cpp(values, genes_in_rows, skip, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// summarise_genes_cpp
+Rcpp::List summarise_genes_cpp(SEXP values, int threads);
+RcppExport SEXP _copulanet_summarise_genes_cpp(SEXP valuesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(summarise_genes_cpp(values, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// transposed_cpp
+Rcpp::NumericMatrix transposed_cpp(const Rcpp::NumericMatrix& values, int threads);
+RcppExport SEXP _copulanet_transposed_cpp(SEXP valuesSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< bool >::type genes_in_rows(genes_in_rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type skip(skipSEXP);
-    rcpp_result_gen = Rcpp::wrap(dense_sample_sums_cpp(values, genes_in_rows, skip));
-    return rcpp_result_gen;
-END_RCPP
-}
-// sparse_sample_sums_cpp
-Rcpp::NumericMatrix sparse_sample_sums_cpp(const Rcpp::NumericVector& values, const Rcpp::IntegerVector& rows, const Rcpp::IntegerVector& starts, int n_rows, bool genes_in_rows, const Rcpp::LogicalVector& skip);
-RcppExport SEXP _copulanet_sparse_sample_sums_cpp(SEXP valuesSEXP, SEXP rowsSEXP, SEXP startsSEXP, SEXP n_rowsSEXP, SEXP genes_in_rowsSEXP, SEXP skipSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type starts(startsSEXP);
-    Rcpp::traits::input_parameter< int >::type n_rows(n_rowsSEXP);
-    Rcpp::traits::input_parameter< bool >::type genes_in_rows(genes_in_rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type skip(skipSEXP);
-    rcpp_result_gen = Rcpp::wrap(sparse_sample_sums_cpp(values, rows, starts, n_rows, genes_in_rows, skip));
-    return rcpp_result_gen;
-END_RCPP
-}
-// summarise_dense_cpp
-Rcpp::List summarise_dense_cpp(const Rcpp::NumericMatrix& values);
-RcppExport SEXP _copulanet_summarise_dense_cpp(SEXP valuesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
-    rcpp_result_gen = Rcpp::wrap(summarise_dense_cpp(values));
-    return rcpp_result_gen;
-END_RCPP
-}
-// summarise_sparse_cpp
-Rcpp::List summarise_sparse_cpp(const Rcpp::NumericVector& values, const Rcpp::IntegerVector& rows, const Rcpp::IntegerVector& starts, int n);
-RcppExport SEXP _copulanet_summarise_sparse_cpp(SEXP valuesSEXP, SEXP rowsSEXP, SEXP startsSEXP, SEXP nSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type starts(startsSEXP);
-    Rcpp::traits::input_parameter< int >::type n(nSEXP);
-    rcpp_result_gen = Rcpp::wrap(summarise_sparse_cpp(values, rows, starts, n));
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(transposed_cpp(values, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -741,10 +726,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_copulanet_granger_loadings_cpp", (DL_FUNC) &_copulanet_granger_loadings_cpp, 4},
     {"_copulanet_granger_summaries_cpp", (DL_FUNC) &_copulanet_granger_summaries_cpp, 5},
     {"_copulanet_granger_residuals_cpp", (DL_FUNC) &_copulanet_granger_residuals_cpp, 4},
-    {"_copulanet_dense_sample_sums_cpp", (DL_FUNC) &_copulanet_dense_sample_sums_cpp, 3},
-    {"_copulanet_sparse_sample_sums_cpp", (DL_FUNC) &_copulanet_sparse_sample_sums_cpp, 6},
-    {"_copulanet_summarise_dense_cpp", (DL_FUNC) &_copulanet_summarise_dense_cpp, 1},
-    {"_copulanet_summarise_sparse_cpp", (DL_FUNC) &_copulanet_summarise_sparse_cpp, 4},
+    {"_copulanet_sample_sums_cpp", (DL_FUNC) &_copulanet_sample_sums_cpp, 4},
+    {"_copulanet_summarise_genes_cpp", (DL_FUNC) &_copulanet_summarise_genes_cpp, 2},
+    {"_copulanet_transposed_cpp", (DL_FUNC) &_copulanet_transposed_cpp, 2},
     {"_copulanet_holds_counts_cpp", (DL_FUNC) &_copulanet_holds_counts_cpp, 1},
     {"_copulanet_residual_moments_cpp", (DL_FUNC) &_copulanet_residual_moments_cpp, 6},
     {"_copulanet_tabulate_tests_cpp", (DL_FUNC) &_copulanet_tabulate_tests_cpp, 2},

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/memory.h"
 #include "core/prepare/expression.h"
 
 namespace copulanet {
@@ -58,6 +59,14 @@ inline Expression scores_of(const Rcpp::List& scores) {
 // come, which touches no memory, spares most of those collections.
 inline void expect_allocations(std::size_t bytes) {
   const Rcpp::RawVector room = Rcpp::no_init(static_cast<R_xlen_t>(bytes));
+}
+
+// A numeric, integer or logical vector that is about to be filled.
+template <class Vector>
+Vector unset_vector(R_xlen_t size) {
+  Vector vector = Rcpp::no_init(size);
+  prefer_huge_pages(vector.begin(), size);
+  return vector;
 }
 
 // An R vector of get(row) for each row.

@@ -4,6 +4,9 @@
 #include <Rcpp.h>
 
 #include <Eigen/Core>
+#include <algorithm>
+
+#include "core/memory.h"
 
 namespace copulanet {
 
@@ -14,7 +17,11 @@ inline Eigen::Map<Eigen::MatrixXd> matrix_of(const Rcpp::NumericMatrix& matrix) 
 
 template <class Matrix>
 Rcpp::NumericMatrix as_r_matrix(const Matrix& matrix) {
-  return {static_cast<int>(matrix.rows()), static_cast<int>(matrix.cols()), matrix.data()};
+  Rcpp::NumericMatrix out =
+      Rcpp::no_init(static_cast<int>(matrix.rows()), static_cast<int>(matrix.cols()));
+  prefer_huge_pages(out.begin(), matrix.size());
+  std::copy_n(matrix.data(), matrix.size(), out.begin());
+  return out;
 }
 
 template <class Vector>

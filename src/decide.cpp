@@ -8,6 +8,8 @@
 #include <numeric>
 #include <vector>
 
+#include "convert.h"
+#include "convert_eigen.h"
 #include "core/decide/hubs.h"
 #include "core/math/order.h"
 #include "parallel.h"
@@ -18,15 +20,9 @@ namespace {
 
 constexpr std::size_t kRowsPerTask = 1U << 16U;
 
-// A short table is not worth waking a thread.
-ForEach for_rows(R_xlen_t n_rows, int threads) {
-  return static_cast<std::size_t>(n_rows) <= kRowsPerTask ? in_sequence
-                                                          : on_threads(threads, R_NilValue);
-}
-
 template <class Run>
 void for_each_row(R_xlen_t n_rows, int threads, Run run) {
-  for_each_block(n_rows, kRowsPerTask, for_rows(n_rows, threads),
+  for_each_block(n_rows, kRowsPerTask, for_values(static_cast<double>(n_rows), threads),
                  [&](std::size_t first, std::size_t count) {
                    for (std::size_t row = first; row < first + count; ++row) run(row);
                  });
@@ -53,7 +49,7 @@ double level_of_no_evidence(const Rcpp::NumericVector& p, double n_tests) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector step_up_cpp(const Rcpp::NumericVector& p, double n_tests, int threads) {
   const double level = level_of_no_evidence(p, n_tests);
-  Rcpp::NumericVector q = Rcpp::no_init(p.size());
+  auto q = unset_vector<Rcpp::NumericVector>(p.size());
   const double* from = p.begin();
   double* to = q.begin();
   for_each_row(p.size(), threads, [&](auto row) { to[row] = std::isnan(from[row]) ? NA_REAL : 1; });
@@ -79,9 +75,9 @@ Rcpp::NumericVector edge_scores_cpp(const Rcpp::IntegerVector& from,
                                     const Rcpp::NumericVector& strength,
                                     const Rcpp::NumericVector& weight,
                                     const Rcpp::NumericMatrix& hub_sums, int threads) {
-  const Hubs hubs(Eigen::Map<const HubSums>(hub_sums.begin(), hub_sums.nrow(), 3));
+  const Hubs hubs(matrix_of(hub_sums));
   const std::size_t stride = weight.size() == strength.size() ? 1 : 0;
-  Rcpp::NumericVector scores = Rcpp::no_init(strength.size());
+  auto scores = unset_vector<Rcpp::NumericVector>(strength.size());
   for_each_row(strength.size(), threads,
                [&, regulators = from.begin(), strengths = strength.begin(),
                 weights = weight.begin(), out = scores.begin()](std::size_t k) {
@@ -98,11 +94,12 @@ Rcpp::NumericVector edge_scores_cpp(const Rcpp::IntegerVector& from,
 Rcpp::IntegerVector edge_order(const Rcpp::LogicalVector& selected,
                                const Rcpp::NumericVector& score, int threads) {
   Eigen::VectorXd keys(score.size());
+  prefer_huge_pages(keys.data(), keys.size());
   for_each_row(keys.size(), threads, [to = keys.data(), from = score.begin()](std::size_t row) {
     to[row] = std::isnan(from[row]) ? INFINITY : -from[row];
   });
   const std::vector<bool> first(selected.begin(), selected.end());
-  Rcpp::IntegerVector rows = Rcpp::no_init(score.size());
+  auto rows = unset_vector<Rcpp::IntegerVector>(score.size());
   int* chosen = rows.begin();
   int* other =
       chosen + std::count_if(selected.begin(), selected.end(), [](int x) { return x != 0; });
@@ -117,6 +114,7 @@ Rcpp::List take_rows_cpp(const Rcpp::List& columns, const Rcpp::IntegerVector& r
   Rcpp::List out(columns.size());
   std::vector<std::function<void()>> copies;
   const auto plan = [&, first = rows.begin(), last = rows.end()](const auto* from, auto* to) {
+    prefer_huge_pages(to, last - first);
     copies.emplace_back(
         [=] { std::transform(first, last, to, [=](int k) { return from[k - 1]; }); });
   };
@@ -129,6 +127,7 @@ Rcpp::List take_rows_cpp(const Rcpp::List& columns, const Rcpp::IntegerVector& r
       plan(INTEGER(column), INTEGER(out[k]));
     }
   }
-  for_rows(rows.size(), threads)(copies.size(), [&](std::size_t k) { copies[k](); });
+  for_values(static_cast<double>(rows.size()), threads)(copies.size(),
+                                                        [&](std::size_t k) { copies[k](); });
   return out;
 }

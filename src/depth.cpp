@@ -29,7 +29,7 @@ Rcpp::List part_moments_cpp(SEXP values, double rate, const std::vector<double>&
   const Eigen::ArrayXd inverse = all.inverse();
   Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(static_cast<Index>(raw.n_genes));
   Eigen::ArrayXd squares = sums;
-  run_tasks(raw.n_genes, 1, R_NilValue, [&](std::size_t j) {
+  for_values(raw.n_cells(), 1)(raw.n_genes, [&](std::size_t j) {
     const Entries entries = raw.entries(j);
     double sum = 0;
     double sum_of_squares = 0;
@@ -57,7 +57,7 @@ Rcpp::NumericVector recount_cpp(SEXP values, double rate, const std::vector<doub
   const auto start = [&](std::size_t j) {
     return raw.is_sparse() ? raw.starts[j] : j * raw.n_samples;
   };
-  Rcpp::NumericVector counts = Rcpp::no_init(static_cast<R_xlen_t>(start(raw.n_genes)));
+  auto counts = unset_vector<Rcpp::NumericVector>(static_cast<R_xlen_t>(start(raw.n_genes)));
   double* const out = counts.begin();
   run_tasks(raw.n_genes, threads, R_NilValue, [&](std::size_t j) {
     for (std::size_t k = start(j); k < start(j + 1); ++k) {

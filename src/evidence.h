@@ -78,7 +78,7 @@ class EvidenceTable {
   // columns() fills the column with value(target, row), all columns of a target at once.
   template <int kType, class Value>
   void add_column(const char* name, Value value) {
-    Rcpp::Vector<kType> column = Rcpp::no_init(starts_.back());
+    auto column = unset_vector<Rcpp::Vector<kType>>(starts_.back());
     columns_.push_back(column, name);
     fills_.emplace_back([this, value, cells = column.begin()](std::size_t k) {
       auto* cell = cells + starts_[k];

@@ -274,12 +274,13 @@ Rcpp::List own_fits_cpp(const Rcpp::List& frame, int threads) {
   std::vector<double> df(n_genes);
   Rcpp::NumericMatrix residuals(static_cast<int>(all_rows.n_rows()), static_cast<int>(n_genes));
   const MatrixView<double> out = view_of(residuals);
-  run_tasks(n_genes, threads, R_NilValue, [&](std::size_t gene) {
-    const OwnModel own(all_rows, static_cast<int>(gene));
-    rss[gene] = own.residual.squaredNorm();
-    df[gene] = own.df();
-    Eigen::Map<Eigen::ArrayXd>(out.column(gene), all_rows.n_rows()) =
-        (own.frame.scale.array() > 0).select(own.residual.array(), NAN);
-  });
+  for_values(static_cast<double>(residuals.size()) * all_rows.lags, threads)(
+      n_genes, [&](std::size_t gene) {
+        const OwnModel own(all_rows, static_cast<int>(gene));
+        rss[gene] = own.residual.squaredNorm();
+        df[gene] = own.df();
+        Eigen::Map<Eigen::ArrayXd>(out.column(gene), all_rows.n_rows()) =
+            (own.frame.scale.array() > 0).select(own.residual.array(), NAN);
+      });
   return List::create(Named("rss") = rss, Named("df") = df, Named("residuals") = residuals);
 }

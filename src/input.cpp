@@ -5,8 +5,15 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <limits>
 #include <vector>
+
+#include "convert.h"
+#include "convert_eigen.h"
+#include "parallel.h"
+
+using namespace copulanet;
 
 namespace {
 
@@ -38,34 +45,16 @@ struct GeneSummary {
   }
 
   // Zeros leave the hash alone, so that dense and sparse input agree.
-  void add(double value, int row) {
+  void add(double value, std::size_t row) {
     std::uint64_t bits = 1;
     if (!std::isnan(value)) {
       count(value, 1);
       if (value == 0) return;
       std::memcpy(&bits, &value, sizeof bits);
     }
-    hash += scramble(scramble(bits) + static_cast<std::uint64_t>(row));
+    hash += scramble(scramble(bits) + row);
   }
 };
-
-template <class Summarise>
-Rcpp::List summarise_all(int n_genes, Summarise summarise) {
-  Rcpp::IntegerVector observed(n_genes);
-  Rcpp::IntegerVector at_extreme(n_genes);
-  Rcpp::NumericVector lowest(n_genes);
-  Rcpp::NumericVector hash(n_genes);
-  for (int j = 0; j < n_genes; ++j) {
-    const GeneSummary gene = summarise(j);
-    observed[j] = gene.observed;
-    at_extreme[j] = std::max(gene.at_lowest, gene.at_highest);
-    lowest[j] = gene.lowest;
-    hash[j] = static_cast<double>(gene.hash >> 12U);
-  }
-  return Rcpp::List::create(Rcpp::Named("observed") = observed,
-                            Rcpp::Named("at_extreme") = at_extreme, Rcpp::Named("lowest") = lowest,
-                            Rcpp::Named("hash") = hash);
-}
 
 struct SampleSums {
   double total = 0;
@@ -85,79 +74,90 @@ struct SampleSums {
   }
 };
 
-// `for_each_entry(add)` calls `add(row, column, value)`. `skip` has a flag for each gene.
-template <class ForEachEntry>
-Rcpp::NumericMatrix sum_samples(int n_rows, int n_columns, bool genes_in_rows,
-                                const Rcpp::LogicalVector& skip, ForEachEntry for_each_entry) {
-  std::vector<SampleSums> samples(genes_in_rows ? n_columns : n_rows);
-  for_each_entry([&](int row, int column, double value) {
-    if (skip[genes_in_rows ? row : column] == 0) samples[genes_in_rows ? column : row].add(value);
-  });
+// Adds the entries of the `count` samples from `first`. `skip` has a flag for each gene.
+void add_samples(const Expression& matrix, bool genes_in_rows, const int* skip, std::size_t first,
+                 std::size_t count, std::vector<SampleSums>& sums) {
+  for (std::size_t j = first; genes_in_rows && j < first + count; ++j) {
+    const Entries sample = matrix.entries(j);
+    for (std::size_t k = 0; k < sample.count; ++k) {
+      if (skip[sample.sample(k)] == 0) sums[j].add(sample.values[k]);
+    }
+  }
+  for (std::size_t j = 0; !genes_in_rows && j < matrix.n_genes; ++j) {
+    if (skip[j] != 0) continue;
+    const Entries gene = matrix.entries(j);
+    for (std::size_t k = gene.first_from(first); k < gene.count && gene.sample(k) < first + count;
+         ++k)
+      sums[gene.sample(k)].add(gene.values[k]);
+  }
+}
+
+}  // namespace
+
+// `values` is a double matrix or a dgCMatrix.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix sample_sums_cpp(SEXP values, bool genes_in_rows,
+                                    const Rcpp::LogicalVector& skip, int threads) {
+  constexpr std::size_t kSamplesPerTask = 1024;
+  const Expression matrix = expression_of(values);
+  std::vector<SampleSums> samples(genes_in_rows ? matrix.n_genes : matrix.n_samples);
+  for_each_block(samples.size(), kSamplesPerTask, for_values(matrix.n_cells(), threads),
+                 [&, flags = skip.begin()](std::size_t first, std::size_t count) {
+                   add_samples(matrix, genes_in_rows, flags, first, count, samples);
+                 });
   Rcpp::NumericMatrix sums(static_cast<int>(samples.size()), 5);
   for (int i = 0; i < sums.nrow(); ++i) {
-    const SampleSums& sample = samples[i];
-    sums(i, 0) = sample.total;
-    sums(i, 1) = sample.detected;
-    sums(i, 2) = sample.detected > 0 ? sample.smallest : NA_REAL;
-    sums(i, 3) = sample.exp;
-    sums(i, 4) = sample.exp2;
+    const auto& [total, detected, smallest, exp, exp2] = samples[i];
+    matrix_of(sums).row(i) << total, detected, detected > 0 ? smallest : NA_REAL, exp, exp2;
   }
   Rcpp::colnames(sums) =
       Rcpp::CharacterVector::create("total", "detected", "smallest", "exp", "exp2");
   return sums;
 }
 
-}  // namespace
-
+// `values` is a double matrix or a dgCMatrix, of samples x genes.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix dense_sample_sums_cpp(const Rcpp::NumericMatrix& values, bool genes_in_rows,
-                                          const Rcpp::LogicalVector& skip) {
-  const int n_rows = values.nrow();
-  const int n_columns = values.ncol();
-  return sum_samples(n_rows, n_columns, genes_in_rows, skip, [&](auto add) {
-    const double* value = values.begin();
-    for (int j = 0; j < n_columns; ++j) {
-      for (int i = 0; i < n_rows; ++i) add(i, j, *value++);
-    }
-  });
-}
-
-// `values`, `rows` and `starts` are the slots of a dgCMatrix.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix sparse_sample_sums_cpp(const Rcpp::NumericVector& values,
-                                           const Rcpp::IntegerVector& rows,
-                                           const Rcpp::IntegerVector& starts, int n_rows,
-                                           bool genes_in_rows, const Rcpp::LogicalVector& skip) {
-  const int n_columns = static_cast<int>(starts.size()) - 1;
-  return sum_samples(n_rows, n_columns, genes_in_rows, skip, [&](auto add) {
-    for (int j = 0; j < n_columns; ++j) {
-      for (int k = starts[j]; k < starts[j + 1]; ++k) add(rows[k], j, values[k]);
-    }
-  });
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List summarise_dense_cpp(const Rcpp::NumericMatrix& values) {
-  const int n = values.nrow();
-  return summarise_all(values.ncol(), [&](int j) {
-    const double* column = values.begin() + static_cast<R_xlen_t>(j) * n;
+Rcpp::List summarise_genes_cpp(SEXP values, int threads) {
+  const Expression matrix = expression_of(values);
+  std::vector<GeneSummary> genes(matrix.n_genes);
+  for_values(matrix.n_cells(), threads)(genes.size(), [&](std::size_t j) {
+    const Entries entries = matrix.entries(j);
     GeneSummary gene;
-    for (int i = 0; i < n; ++i) gene.add(column[i], i);
-    return gene;
+    for (std::size_t k = 0; k < entries.count; ++k) gene.add(entries.values[k], entries.sample(k));
+    if (entries.count < matrix.n_samples)
+      gene.count(0, static_cast<int>(matrix.n_samples - entries.count));
+    genes[j] = gene;
   });
+  const auto at_extreme = [](const GeneSummary& gene) {
+    return std::max(gene.at_lowest, gene.at_highest);
+  };
+  const auto hash = [](const GeneSummary& gene) { return static_cast<double>(gene.hash >> 12U); };
+  return Rcpp::List::create(
+      Rcpp::Named("observed") =
+          column_of<Rcpp::IntegerVector>(genes, std::mem_fn(&GeneSummary::observed)),
+      Rcpp::Named("at_extreme") = column_of<Rcpp::IntegerVector>(genes, at_extreme),
+      Rcpp::Named("lowest") =
+          column_of<Rcpp::NumericVector>(genes, std::mem_fn(&GeneSummary::lowest)),
+      Rcpp::Named("hash") = column_of<Rcpp::NumericVector>(genes, hash));
 }
 
-// `values`, `rows` and `starts` are the slots of a dgCMatrix with `n` rows.
+// t(), by blocks that stay in the cache, and without names.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List summarise_sparse_cpp(const Rcpp::NumericVector& values, const Rcpp::IntegerVector& rows,
-                                const Rcpp::IntegerVector& starts, int n) {
-  return summarise_all(static_cast<int>(starts.size()) - 1, [&](int j) {
-    GeneSummary gene;
-    for (int k = starts[j]; k < starts[j + 1]; ++k) gene.add(values[k], rows[k]);
-    const int zeros = n - (starts[j + 1] - starts[j]);
-    if (zeros > 0) gene.count(0, zeros);
-    return gene;
-  });
+Rcpp::NumericMatrix transposed_cpp(const Rcpp::NumericMatrix& values, int threads) {
+  constexpr Eigen::Index kSide = 64;
+  const auto from = matrix_of(values);
+  Rcpp::NumericMatrix out = Rcpp::no_init(values.ncol(), values.nrow());
+  prefer_huge_pages(out.begin(), out.size());
+  auto to = matrix_of(out);
+  for_each_block(to.cols(), kSide, for_values(static_cast<double>(to.size()), threads),
+                 [&](Eigen::Index first, Eigen::Index count) {
+                   for (Eigen::Index row = 0; row < to.rows(); row += kSide) {
+                     const Eigen::Index rows = std::min(kSide, to.rows() - row);
+                     to.block(row, first, rows, count) =
+                         from.block(first, row, count, rows).transpose();
+                   }
+                 });
+  return out;
 }
 
 // Whether every known value is a whole number of at least 0.

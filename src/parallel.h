@@ -28,4 +28,10 @@ inline ForEach on_threads(int threads, SEXP progress) {
   return [=](std::size_t n, const auto& task) { run_tasks(n, threads, progress, task); };
 }
 
+// For a few passes over `n_values`. A short one ends before a thread would wake, or Ctrl-C matter.
+inline ForEach for_values(double n_values, int threads) {
+  constexpr double kFewValues = 65536;
+  return n_values <= kFewValues ? in_sequence : on_threads(threads, R_NilValue);
+}
+
 }  // namespace copulanet

@@ -22,13 +22,13 @@ Rcpp::List gene_scores_cpp(SEXP values, const Rcpp::IntegerVector& batch,
   const Strata batches(batch.begin(), raw.n_samples);
   const Scale ranked = margins == "winsor" ? Scale::kWinsor : Scale::kNormal;
   const Margins transform(margins == "none" ? Scale::kNone : ranked, batches);
-  Rcpp::NumericVector entries =
-      Rcpp::no_init(raw.is_sparse() ? raw.starts[raw.n_genes] : Rf_xlength(values));
+  auto entries = unset_vector<Rcpp::NumericVector>(raw.is_sparse() ? raw.starts[raw.n_genes]
+                                                                   : Rf_xlength(values));
   const Rcpp::NumericMatrix zeros(static_cast<int>(batches.members.size()),
                                   static_cast<int>(raw.n_genes));
   double* const out = entries.begin();
   const MatrixView<double> all_zeros = view_of(zeros);
-  run_tasks(raw.n_genes, threads, R_NilValue, [&](std::size_t j) {
+  for_values(raw.n_cells(), threads)(raw.n_genes, [&](std::size_t j) {
     const Entries gene = raw.entries(j);
     double* const scores = out + (gene.values - raw.values);
     transform.write_scores(gene, scores, all_zeros.column(j));
@@ -57,7 +57,7 @@ Rcpp::NumericMatrix crossprod_cpp(const Rcpp::NumericMatrix& a, const Rcpp::Nume
   const PackedColumns<double> packed{MatrixView<const double>(view_of(a))};
   const MatrixView<double> right = view_of(b);
   const MatrixView<double> out = view_of(product);
-  for_each_block(out.cols, kBlock, on_threads(threads, R_NilValue),
+  for_each_block(out.cols, kBlock, for_values(static_cast<double>(a.size() + b.size()), threads),
                  [&](std::size_t first, std::size_t count) {
                    packed.crossprod(right.columns(first, count), out.columns(first, count));
                  });

@@ -22,7 +22,7 @@ template <class Make>
 NumericMatrix matrix_by_columns(Eigen::Index rows, Eigen::Index cols, int threads, Make make) {
   const NumericMatrix matrix = Rcpp::no_init(static_cast<int>(rows), static_cast<int>(cols));
   auto out = matrix_of(matrix);
-  run_tasks(cols, threads, R_NilValue, [&](std::size_t index) {
+  for_values(static_cast<double>(matrix.size()), threads)(cols, [&](std::size_t index) {
     const auto j = static_cast<int>(index);
     out.col(j) = make(j);
   });

@@ -1,5 +1,6 @@
 #include "core/math/chunks.h"
 
+#include "core/memory.h"
 #include "core/tasks.h"
 
 #define COPULANET_KERNELS "core/math/chunk_kernels.h"
@@ -21,6 +22,7 @@ Chunked::Chunked(std::size_t rows, std::size_t cols)
       stride_(((std::min(rows, kChunkRows) + kLineFloats - 1) / kLineFloats | 1U) * kLineFloats) {
   const std::size_t size = n_chunks() * cols * stride_;
   memory_.reset(new float[size + kLineFloats]);
+  prefer_huge_pages(memory_.get(), size);
   void* start = memory_.get();
   std::size_t room = (size + kLineFloats) * sizeof(float);
   start_ = static_cast<float*>(

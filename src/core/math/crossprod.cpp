@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/memory.h"
 #include "core/tasks.h"
 
 #define COPULANET_KERNELS "core/math/crossprod_kernels.h"
@@ -31,7 +32,10 @@ void PackedColumns<T>::pack(MatrixView<const Source> a) {
   const std::size_t width = COPULANET_DISPATCH(panel_width<T>)();
   rows_ = a.rows;
   cols_ = a.cols;
-  panels_.assign((cols_ + width - 1) / width * width * rows_, T{0});
+  const std::size_t size = (cols_ + width - 1) / width * width * rows_;
+  panels_.reserve(size);
+  prefer_huge_pages(panels_.data(), size);
+  panels_.resize(size);
   for (std::size_t j = 0; j < cols_; ++j) {
     T* to = panels_.data() + j / width * width * rows_ + j % width;
     for (std::size_t row = 0; row < rows_; ++row)

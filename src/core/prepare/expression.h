@@ -1,7 +1,9 @@
 // A samples x genes matrix, in memory that follows its non-zero values.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "core/math/matrix_view.h"
@@ -15,6 +17,12 @@ struct Entries {
   std::size_t count;
 
   std::size_t sample(std::size_t k) const { return rows == nullptr ? k : rows[k]; }
+
+  // The first entry at or after `sample`.
+  std::size_t first_from(std::size_t sample) const {
+    if (rows == nullptr) return sample;
+    return std::lower_bound(rows, rows + count, static_cast<std::int64_t>(sample)) - rows;
+  }
 
   std::vector<double> dense(std::size_t n_samples) const {
     std::vector<double> all(n_samples);
@@ -36,6 +44,7 @@ struct Expression {
   const int* picks = nullptr;  // the stored column of each gene, from 1; null if they are in order
 
   bool is_sparse() const { return starts != nullptr; }
+  double n_cells() const { return static_cast<double>(n_samples) * static_cast<double>(n_genes); }
   std::size_t column_of(std::size_t j) const { return picks == nullptr ? j : picks[j] - 1; }
   const double* zeros_of(std::size_t j) const { return zeros.column(column_of(j)); }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/memory.h"
 #include "core/regression/constants.h"
 #include "core/regression/descent.h"
 
@@ -24,6 +25,7 @@ auto top_rows(Matrix& matrix, Eigen::Index n_rows) {
 Design::Design(Eigen::Index n_rows, Eigen::Index n_terms, const ColumnSource& source,
                const ForEach& for_each)
     : n_rows_(n_rows), columns_(padded(n_rows), n_terms), lengths_(n_terms) {
+  prefer_huge_pages(columns_.data(), columns_.size());
   for_each_block(n_terms, kTermsPerTask, for_each, [&](Eigen::Index first, Eigen::Index count) {
     for (Eigen::Index term = first; term < first + count; ++term) {
       Eigen::VectorXd column = source(term);
@@ -44,6 +46,7 @@ void Design::share_gram_if_cheaper(double n_paths, double df, const ForEach& for
   if (!gram_fits(static_cast<double>(n_rows_), terms)) return;
   if (terms * terms > kPackedGain * n_paths * df * df) return;
   gram_.resize(padded(n_terms()), n_terms());
+  prefer_huge_pages(gram_.data(), gram_.size());
   // Each block is formed down to the diagonal, and mirrored.
   for_each_block(n_terms(), kTermsPerTask, for_each, [&](Eigen::Index first, Eigen::Index count) {
     auto block = gram_.middleCols(first, count);

@@ -13,6 +13,28 @@ using Eigen::MatrixXf;
 
 namespace {
 
+// Inverts the first half and then its Schur complement, so that nearly all the work is in products.
+// NOLINTNEXTLINE(misc-no-recursion)
+MatrixXf inverse_by_halves(const MatrixXf& matrix, const ForEach& for_each) {
+  constexpr Index kMostWhole = 128;
+  const Index n = matrix.cols();
+  if (n <= kMostWhole) return matrix.llt().solve(MatrixXf::Identity(n, n));
+  const auto products = [&](const MatrixXf& a, const MatrixXf& b) {
+    return cross_products(ColumnSource::of(a), ColumnSource::of(b), for_each);
+  };
+  const Index half = n / 2;
+  const Index rest = n - half;
+  const MatrixXf across = matrix.topRightCorner(half, rest);
+  const MatrixXf first = inverse_by_halves(matrix.topLeftCorner(half, half), for_each);
+  const MatrixXf slopes = products(across, first);
+  const MatrixXf second = inverse_by_halves(
+      matrix.bottomRightCorner(rest, rest) - products(across, slopes.transpose()), for_each);
+  const MatrixXf below = products(second, slopes);
+  MatrixXf inverse(n, n);
+  inverse << first + products(slopes, below), -below.transpose(), -below, second;
+  return inverse;
+}
+
 struct RidgeFit {
   MatrixXf coefficients;
   ArrayXf variances;  // of each predictor's coefficients
@@ -45,13 +67,8 @@ RidgeFit by_samples(const RidgeProblem& problem, const ForEach& for_each) {
 }  // namespace
 
 MatrixXf ridge_inverse(MatrixXf gram, float penalty, const ForEach& for_each) {
-  constexpr Index kSpan = 64;
   gram.diagonal().array() += penalty;
-  const Eigen::LLT<MatrixXf> factor(gram);
-  gram.setIdentity();
-  for_each_span(gram.cols(), kSpan, for_each,
-                [&](Index first, Index n) { factor.solveInPlace(gram.middleCols(first, n)); });
-  return gram;
+  return inverse_by_halves(gram, for_each);
 }
 
 MatrixXf ridge_correlations(const RidgeProblem& problem, const ForEach& for_each) {

@@ -68,12 +68,9 @@ void ScoredGene::index_sparse(std::size_t n_features) {
   write_rank_polynomials(view_into(zeros_));
   zeros_ = -zeros_;
   const Entries entries = scores.entries(gene_);
-  const int* entry = entries.rows;
-  const int* const end = entry + entries.count;
-  for (std::size_t k = 0; k <= count_chunks(scores.n_samples); ++k) {
-    entry = std::lower_bound(entry, end, static_cast<std::int64_t>(k * kChunkRows));
-    starts_.push_back(static_cast<int>(entry - scores.rows));
-  }
+  for (std::size_t k = 0; k <= count_chunks(scores.n_samples); ++k)
+    starts_.push_back(
+        static_cast<int>(entries.rows - scores.rows + entries.first_from(k * kChunkRows)));
 }
 
 // Only the stored entries need their polynomials worked out.
