@@ -56,8 +56,10 @@ Selection selection_of(const List& options) {
           each_from_zero(options["folds"])};
 }
 
-Threads threads_of(int count, SEXP progress) {
-  return {count, on_threads(count, R_NilValue), on_threads(count, progress)};
+Threads threads_of(const Problem& problem, int count, SEXP progress) {
+  const Frame& frame = problem.frame;
+  const double n_values = frame.scores.n_cells() * frame.lags * static_cast<double>(frame.scores.n_genes);
+  return {count, for_values(n_values, count), on_threads(count, progress)};
 }
 
 std::string flag_of(PathEnd end, bool at_floor) {
@@ -85,7 +87,7 @@ Rcpp::List solver_needs_cpp(double n_rows, double n_terms, double alpha, int thr
 Rcpp::List granger_paths_cpp(const Rcpp::List& input, const Rcpp::List& options, int threads,
                              SEXP progress) {
   const Problem problem = problem_of(input);
-  const Threads pool = threads_of(threads, progress);
+  const Threads pool = threads_of(problem, threads, progress);
   std::vector<TargetPath> fitted(problem.targets.size());
   TargetPaths(problem, {}, as<bool>(options["add_own_past"]), pool)
       .fit(first_numbers(fitted.size()),
@@ -162,7 +164,7 @@ Rcpp::List path_terms_cpp(const Rcpp::List& path, int n_genes, int only) {
 Rcpp::List granger_choices_cpp(const Rcpp::List& input, int threads, SEXP progress) {
   const Problem problem = problem_of(input);
   const Choices choices =
-      choose_regulators(problem, selection_of(input["options"]), threads_of(threads, progress));
+      choose_regulators(problem, selection_of(input["options"]), threads_of(problem, threads, progress));
   std::vector<int> from, to;
   for (std::size_t k = 0; k < problem.targets.size(); ++k) {
     for (const auto& chosen : choices.regulators[k].sizes) from.push_back(chosen.first + 1);
@@ -189,7 +191,7 @@ Rcpp::List granger_evidence_cpp(const Rcpp::List& input, int threads, SEXP progr
                           as<double>(input["rounding"]), as<bool>(options["same_time"]),
                           as<double>(input["least_correlation"])};
   const LaggedNetwork network =
-      weigh_edges(problem, selection, weighing, shortlist, threads_of(threads, progress));
+      weigh_edges(problem, selection, weighing, shortlist, threads_of(problem, threads, progress));
   EvidenceTable table(network.evidence, problem.targets, threads);
   table.add("copy", &LaggedEvidence::copy).add("same_time", &LaggedEvidence::same_time);
   table.add("p_lead", &LaggedEvidence::p_lead);
