@@ -2,10 +2,12 @@
 // [[Rcpp::plugins(cpp17)]]
 #include <Rcpp.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "../bench/best-rate.h"
 #include "core/evidence/direction/kernels.h"
+#include "core/math/chunks.h"
 
 #define COPULANET_KERNELS "../bench/cdd-kernels.h"
 #include "core/math/for_each_isa.h"
@@ -26,19 +28,26 @@ Rcpp::DataFrame kernel_rates() {
     (nodes, {in.data(), kSize, 3}, out.data(), &out[kSize]);
     return kPerNode * 16 * kSize;
   });
-  const std::size_t width = COPULANET_DISPATCH(panel_width<float>)();
-  std::vector<float> features(256 * 96, 0.5);
-  std::vector<float> products(width * 96);
+  constexpr std::size_t kGenes = 96;
+  const Chunked features(kChunkRows, 2 * kGenes);
+  const MatrixView<float> chunk = features[0];
+  std::fill_n(chunk.data, chunk.cols * chunk.stride, 0.5F);
+  std::vector<float> products(kGenes * kGenes);
   const double product = best_rate([&] {
-    for (int block = 0; block < 8; ++block) {
-      COPULANET_DISPATCH(multiply_panel<float>)
-      (features.data(), {features.data(), 256, 96}, {products.data(), width, 96}, true);
-    }
-    return 8.0 * 256 * 96 * static_cast<double>(width);
+    add_products(chunk.columns(0, kGenes), chunk.columns(kGenes, kGenes),
+                 {products.data(), kGenes, kGenes});
+    return static_cast<double>(kChunkRows * kGenes * kGenes);
+  });
+  const std::vector<float> slopes(4 * kGenes);
+  const double residuals = best_rate([&] {
+    subtract_product(chunk.columns(0, kGenes), {slopes.data(), kGenes, 4},
+                     chunk.columns(kGenes, 4));
+    return static_cast<double>(kChunkRows * kGenes * 4);
   });
   return Rcpp::DataFrame::create(
       Rcpp::Named("kernel") =
-          Rcpp::CharacterVector{"likelihood of draws (double)", "products of features (float)"},
-      Rcpp::Named("rate") = Rcpp::NumericVector{likelihood, product},
-      Rcpp::Named("limit") = Rcpp::NumericVector{limit, 2 * limit});
+          Rcpp::CharacterVector{"likelihood of draws (double)", "products of features (float)",
+                                "removing terms (float)"},
+      Rcpp::Named("rate") = Rcpp::NumericVector{likelihood, product, residuals},
+      Rcpp::Named("limit") = Rcpp::NumericVector{limit, 2 * limit, 2 * limit});
 }

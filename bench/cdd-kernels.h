@@ -12,5 +12,3 @@ inline double multiply_adds(std::size_t rounds) {
   for (std::size_t k = 1; k < 12; ++k) sums[0] += sums[k];
   return sums[0][0] > 0 ? 12.0 * kWidth * static_cast<double>(rounds) : 0;
 }
-
-#include "core/math/crossprod_kernels.h"

@@ -4,22 +4,6 @@
 # the atlas (200,000).
 source("bench/cdd-common.R")
 
-# Counts with about 10% non-zero. Genes fall into 50 modules, so that 2% of the pairs depend. The
-# default takes the modules for hidden factors, and `hidden = 0` keeps their pairs.
-sparse_cells <- function(genes, cells) {
-  modules <- matrix(rnorm(cells * 50), cells)
-  columns <- lapply(seq_len(genes), function(gene) {
-    counts <- rpois(cells, exp(runif(1, -3.5, -1.8) + 0.8 * modules[, gene %% 50 + 1]))
-    list(row = which(counts > 0), count = counts[counts > 0])
-  })
-  rows <- lapply(columns, `[[`, "row")
-  Matrix::t(Matrix::sparseMatrix(
-    i = unlist(rows), p = c(0, cumsum(lengths(rows))),
-    x = as.double(unlist(lapply(columns, `[[`, "count"))),
-    dims = c(cells, genes), dimnames = list(NULL, paste0("g", seq_len(genes)))
-  ))
-}
-
 # Runs in a fresh process, so that the peak memory is that of reading the data and fitting.
 measure_fit <- function(path, regulators, options) {
   loadNamespace("Matrix")

@@ -1,7 +1,7 @@
 # granger_network() at genome scale on two threads. Each row runs in a fresh process, so that the
 # peak memory (Linux only) is its own. If COPULANET_RELEASED names a library that holds the
 # last release, the genome is fitted with that too.
-# Rscript bench/granger-scale.R [a549] [growth] [genome] [interrupt]
+# Rscript bench/granger-scale.R [a549] [growth] [genome]
 source("bench/common.R")
 
 measure <- function(label, make, ..., library = NULL) {
@@ -30,38 +30,6 @@ simulated <- function(genes, points, library = NULL) {
   measure(label, identity, input, library = library)
 }
 
-# Waits for the result of a session's call, past the messages that it sends on the way.
-answer <- function(session) {
-  repeat {
-    session$poll_process(-1)
-    reply <- session$read()
-    if (!is.null(reply) && reply$code != 301) {
-      return(reply$result)
-    }
-  }
-}
-
-# The seconds from Ctrl-C to the prompt, at `n` moments spread over a call. NA if it had ended.
-interrupt_delays <- function(call, n = 6) {
-  session <- callr::r_session$new()
-  on.exit(session$close())
-  session$run(function() {
-    library(copulanet)
-    assign("x", simulate_var(1500, 500, seed = 1)$data[-(1:2)], globalenv())
-  })
-  run <- function(call) {
-    tryCatch(is.null(eval(call, globalenv())), interrupt = function(condition) TRUE)
-  }
-  whole <- system.time(session$run(run, list(call)))[["elapsed"]]
-  vapply(whole * seq_len(n) / (n + 1), function(moment) {
-    session$call(run, list(call))
-    Sys.sleep(moment)
-    session$interrupt()
-    delay <- system.time(interrupted <- answer(session), gcFirst = FALSE)[["elapsed"]]
-    if (isTRUE(interrupted)) delay else NA_real_
-  }, 0)
-}
-
 if (wanted("a549")) {
   read <- function(path) {
     data <- utils::read.csv(path)
@@ -79,12 +47,4 @@ if (wanted("genome")) {
   released <- Sys.getenv("COPULANET_RELEASED")
   rows <- rbind(simulated(20000, 200), if (nzchar(released)) simulated(20000, 200, released))
   print_table("A genome", cbind(rows, ratio = rows$seconds / rows$seconds[1]))
-}
-
-if (wanted("interrupt")) {
-  calls <- expression(granger_network(x), granger_path(x, lags = 1))
-  print_table("Ctrl-C, 1,500 genes x 500 points", lapply(calls, function(call) {
-    delays <- stats::na.omit(interrupt_delays(call))
-    data.frame(call = deparse(call), interrupts = length(delays), longest_wait_s = max(delays))
-  }))
 }

@@ -58,7 +58,8 @@ Selection selection_of(const List& options) {
 
 Threads threads_of(const Problem& problem, int count, SEXP progress) {
   const Frame& frame = problem.frame;
-  const double n_values = frame.scores.n_cells() * frame.lags * static_cast<double>(frame.scores.n_genes);
+  const double n_values =
+      frame.scores.n_cells() * frame.lags * static_cast<double>(frame.scores.n_genes);
   return {count, for_values(n_values, count), on_threads(count, progress)};
 }
 
@@ -163,8 +164,8 @@ Rcpp::List path_terms_cpp(const Rcpp::List& path, int n_genes, int only) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List granger_choices_cpp(const Rcpp::List& input, int threads, SEXP progress) {
   const Problem problem = problem_of(input);
-  const Choices choices =
-      choose_regulators(problem, selection_of(input["options"]), threads_of(problem, threads, progress));
+  const Choices choices = choose_regulators(problem, selection_of(input["options"]),
+                                            threads_of(problem, threads, progress));
   std::vector<int> from, to;
   for (std::size_t k = 0; k < problem.targets.size(); ++k) {
     for (const auto& chosen : choices.regulators[k].sizes) from.push_back(chosen.first + 1);

@@ -77,9 +77,8 @@ class Tile {
 
   // Those of the regulators `among` that are candidates of target `t`, without their products.
   std::vector<OpenPair> pairs_of(std::size_t t, const Indices& among) const {
-    std::vector<std::pair<int, float>> prior = candidates_.targets[first_ + t].prior;
-    std::sort(prior.begin(), prior.end());
-    auto weight = prior.begin();
+    const Eigen::VectorXd weights =
+        candidates_.targets[first_ + t].weights(candidates_.n_regulators);
     Indices wanted = candidates_.wanted.empty() ? Indices{} : candidates_.wanted[first_ + t];
     std::sort(wanted.begin(), wanted.end());
     auto next_wanted = wanted.begin();
@@ -87,13 +86,11 @@ class Tile {
     pairs.reserve(among.size());
     for (const std::uint32_t r : among) {
       const std::uint32_t from = regulators_[r];
-      while (weight != prior.end() && weight->first < static_cast<int>(from)) ++weight;
       while (next_wanted != wanted.end() && *next_wanted < from) ++next_wanted;
-      const bool weighted = weight != prior.end() && weight->first == static_cast<int>(from);
       const bool is_wanted =
           candidates_.wanted.empty() || (next_wanted != wanted.end() && *next_wanted == from);
-      if (is_tested_here(t, r) && (!weighted || weight->second > 0))
-        pairs.push_back({r, weighted ? weight->second : 1, is_wanted, 0, {}});
+      if (is_tested_here(t, r) && weights[from] > 0)
+        pairs.push_back({r, static_cast<float>(weights[from]), is_wanted, 0, {}});
     }
     return pairs;
   }
