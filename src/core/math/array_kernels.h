@@ -32,14 +32,29 @@ inline void lagged_products(const float* x, std::size_t n, float* out) {
   for (std::size_t k = 0; k < kLagsAtOnce; ++k) out[k] = sum_lanes<float>(sums[k]);
 }
 
-inline void subtract_row_products(float* y, MatrixView<const float> a, const float* b) {
-  std::size_t i = 0;
-  for (; i + kLanes<float> <= a.rows; i += kLanes<float>) {
-    Vector<float> left = load(y + i);
-    for (std::size_t j = 0; j < a.cols; ++j)
-      left -= load(a.column(j) + i) * load(b + j * a.stride + i);
-    store(y + i, left);
+// Does the rows from `i` that fill kVectors vectors, and returns the first row left.
+template <std::size_t kVectors>
+inline std::size_t subtract_row_tiles(float* y, MatrixView<const float> a, const float* b,
+                                      std::size_t i) {
+  for (; i + kVectors * kLanes<float> <= a.rows; i += kVectors * kLanes<float>) {
+    Vector<float> left[kVectors];
+    COPULANET_UNROLL
+    for (std::size_t k = 0; k < kVectors; ++k) left[k] = load(y + i + k * kLanes<float>);
+    for (std::size_t j = 0; j < a.cols; ++j) {
+      COPULANET_UNROLL
+      for (std::size_t k = 0; k < kVectors; ++k) {
+        const std::size_t at = j * a.stride + i + k * kLanes<float>;
+        left[k] -= load(a.data + at) * load(b + at);
+      }
+    }
+    COPULANET_UNROLL
+    for (std::size_t k = 0; k < kVectors; ++k) store(y + i + k * kLanes<float>, left[k]);
   }
+  return i;
+}
+
+inline void subtract_row_products(float* y, MatrixView<const float> a, const float* b) {
+  std::size_t i = subtract_row_tiles<1>(y, a, b, subtract_row_tiles<8>(y, a, b, 0));
   for (; i < a.rows; ++i) {
     for (std::size_t j = 0; j < a.cols; ++j) y[i] -= a.column(j)[i] * b[j * a.stride + i];
   }

@@ -64,6 +64,7 @@ void Design::products(const Eigen::Ref<const Eigen::MatrixXf>& b,
 
 Eigen::MatrixXf Design::products(const Eigen::MatrixXd& b) const {
   Eigen::MatrixXf out(n_terms(), b.cols());
+  prefer_huge_pages(out.data(), out.size());
   products(b.cast<float>(), out);
   return out;
 }
