@@ -81,7 +81,9 @@ frame_genes <- function(frame, genes) {
 }
 
 # For the C++ core alone.
-probe_frame <- function(frame) replace(frame, "scores", list(pick_scores(frame$scores, frame$probes)))
+probe_frame <- function(frame) {
+  replace(frame, "scores", list(pick_scores(frame$scores, frame$probes)))
+}
 
 frame_rows <- function(frame, rows) {
   for (field in c("samples", "scale", "group", if (length(frame$step) > 0) "step")) {

@@ -32,7 +32,9 @@ pick_scores <- function(scores, genes) c(scores, list(picks = as.integer(genes))
 # A worker is sent only the genes that its shard picks.
 without_picks <- function(input) {
   scores <- input[["scores"]]
-  if (!is.null(scores$picks)) input$scores <- take_scores(scores[names(scores) != "picks"], scores$picks)
+  if (!is.null(scores$picks)) {
+    input$scores <- take_scores(scores[names(scores) != "picks"], scores$picks)
+  }
   input
 }
 

@@ -4,6 +4,7 @@ source("tests/testthat/helper-cell-kinds.R", local = TRUE)
 # `sizes` holds genes and samples in turn.
 sized <- function(name, shift, observe, sizes, ...) {
   sizes <- matrix(sizes, 2)
+  observe$effect <- observe$effect * STRENGTH
   cases <- lapply(seq_len(ncol(sizes)), function(i) {
     case <- cell_case(shift, observe, sizes[1, i], sizes[2, i], ...)
     structure(case, share = if (prod(sizes[, i]) > 3e5) 0.4 else 1)

@@ -1,11 +1,8 @@
 # The time-series cases of bench/false-edges.R. Sizes read genes x times x series.
-# STRENGTH multiplies the planted effects, which start near the limit of what can be found.
 source("tests/testthat/helper-series-kinds.R", local = TRUE)
 
-strength <- as.numeric(Sys.getenv("STRENGTH", 1))
-
 case <- function(label, kind, n_genes, n_points, n_series = 1, ...) {
-  made <- series_case(kind, n_genes, n_points, n_series, ..., strength = strength)
+  made <- series_case(kind, n_genes, n_points, n_series, ..., strength = STRENGTH)
   attr(made, "share") <- if (n_genes * n_points * n_series > 5e4 || n_genes >= 1000) 0.3 else 1
   stats::setNames(list(made), sprintf("%s, %d x %d x %d", label, n_genes, n_points, n_series))
 }

@@ -1,7 +1,8 @@
 # False edges and power of the default calls beside each kind of nuisance.
 #   Rscript bench/false-edges.R [null] [planted]
 # ONLY is a pattern for the names of the cases, RUNS the runs a case, and FIT the name of a function
-# to call in place of each case's own, such as infer_network.
+# to call in place of each case's own, such as infer_network. STRENGTH multiplies the planted
+# effects, which start near the limit of what can be found.
 #
 # Each bench/false-edges-*.R ends in a named list of cases. A case is a function of two flags,
 # `planted` (with true edges) and `nuisance` (with what could fake edges), that returns a list:
@@ -13,6 +14,7 @@
 source("bench/common.R")
 options(cli.progress_show_after = Inf)
 
+STRENGTH <- as.numeric(Sys.getenv("STRENGTH", 1))
 files <- Sys.glob("bench/false-edges-*.R")
 cases <- do.call(c, lapply(files, function(file) source(file, local = new.env())$value))
 cases <- cases[grepl(Sys.getenv("ONLY"), names(cases))]
