@@ -134,6 +134,9 @@ describe_cdd_network <- function(settings) {
   paste0(model, "; dependent", if (settings$prune) ", direct", " pairs at FDR ", settings$fdr)
 }
 
+# Beside this many values, a collection of garbage takes no time to speak of.
+COLLECTED_VALUES <- 2e7
+
 fit_cdd_network <- function(data, candidates, settings, max_fits, execution) {
   keep <- cdd_keep_rule(candidates, settings)
   samples <- prepared_samples(data, candidates, settings, keep, execution)
@@ -143,6 +146,8 @@ fit_cdd_network <- function(data, candidates, settings, max_fits, execution) {
     samples, candidates, settings$fdr, keep, execution,
     rank_candidates(samples, candidates, execution)
   )
+  # R lets garbage grow with the data that it holds, and the ranking's tables are now garbage.
+  if (n_stored(samples$values) > COLLECTED_VALUES) gc()
   screened$frequency <- pair_frequencies(screened, data, candidates, settings, execution)
   data <- replace(with_known_genes(data), "values", list(samples$values))
   passed <- which(!settings$screen | screened$selected)

@@ -15,10 +15,11 @@ rank_candidates <- function(samples, candidates, execution) {
   } else {
     known_scores(samples, roles, candidates$known, execution$threads)
   }))
-  own <- intersect(roles$regulators, roles$targets)
-  ranking$values[ranking_cells(ranking, own, own)] <- 0
-  cells <- ranking_cells(ranking, candidates$prior$from, candidates$prior$to)
-  ranking$values[cells] <- ranking$values[cells] * candidates$prior$weight
+  # A large table is not copied for nothing.
+  if (length(candidates$prior$from) > 0) {
+    cells <- ranking_cells(ranking, candidates$prior$from, candidates$prior$to)
+    ranking$values[cells] <- ranking$values[cells] * candidates$prior$weight
+  }
   ranking
 }
 
@@ -38,6 +39,8 @@ known_scores <- function(samples, roles, known, threads) {
     direct[, columns] <- fold$direct
     direct_share[columns] <- fold$direct_share
   }
+  own <- intersect(roles$regulators, roles$targets)
+  values[ranking_cells(roles, own, own)] <- 0
   list(values = values, direct = direct, direct_share = direct_share)
 }
 
@@ -51,8 +54,7 @@ known_resemblance <- function(samples, roles, known, threads) {
 expression_scores <- function(samples, roles, threads) {
   ranked <- by_name(union(roles$regulators, roles$targets), samples$genes)
   input <- c(ranking_input(samples, ranked), lapply(roles, match, ranked))
-  scores <- edge_strengths_cpp(input, threads, progress_reporter("score", current_env()))
-  replace(scores, "values", list(tanh(scores$values)))
+  edge_strengths_cpp(input, threads, progress_reporter("score", current_env()))
 }
 
 ranking_input <- function(samples, ranked) cdd_input(samples, ranked, adjustment = samples$scored)

@@ -193,7 +193,7 @@ class StrengthTable {
     favour_hubs();
     const double scale = std::pow(ratio_or_one(before.sum(), peaks().sum()), 0.25);
     const ArrayXf weights = (scale * narrowness).cast<float>();
-    update([&](Index, auto column) { column *= weights; });
+    update([&](Index, auto column) { column = (column * weights).tanh(); });
   }
 
   const RankedGenes& genes_;

@@ -17,7 +17,7 @@ struct RankedGenes {
 };
 
 struct Strengths {
-  Eigen::MatrixXf values;  // regulators x targets, on the scale of a correlation
+  Eigen::MatrixXf values;  // regulators x targets, from 0 to 1 like a correlation
   // What the other genes leave of each pair's correlation, with that correlation's sign.
   Eigen::MatrixXf direct;
   // For each target, the share of its squared correlations that the other genes leave standing.
