@@ -19,11 +19,17 @@ files <- Sys.glob("bench/false-edges-*.R")
 cases <- do.call(c, lapply(files, function(file) source(file, local = new.env())$value))
 cases <- cases[grepl(Sys.getenv("ONLY"), names(cases))]
 
-# The counts of selected, true selected and true edges in one run.
+# The counts of selected, true selected and true edges in one run; NA if the data are refused.
 count_edges <- function(seed, case, ...) {
   set.seed(seed)
   made <- case(...)
-  fit <- suppressMessages(suppressWarnings(do.call(Sys.getenv("FIT", made$fit), made$args)))
+  fit <- tryCatch(
+    suppressMessages(suppressWarnings(do.call(Sys.getenv("FIT", made$fit), made$args))),
+    copulanet_error_input = function(refusal) NULL
+  )
+  if (is.null(fit)) {
+    return(c(selected = NA, found = NA, true = NA))
+  }
   keys <- function(edges) {
     from <- as.character(edges$from)
     to <- as.character(edges$to)
@@ -36,7 +42,7 @@ count_edges <- function(seed, case, ...) {
 
 run_case <- function(case, runs, ...) {
   runs <- ceiling(as.integer(Sys.getenv("RUNS", runs)) * c(attr(case, "share"), 1)[1])
-  as.data.frame(t(vapply(seq_len(runs), count_edges, double(3), case, ...)))
+  stats::na.omit(as.data.frame(t(vapply(seq_len(runs), count_edges, double(3), case, ...))))
 }
 
 can_plant <- function(case) "planted" %in% names(formals(case))
@@ -50,6 +56,7 @@ null_row <- function(case, name) {
   data.frame(
     case = name,
     runs = nrow(counts),
+    refused = length(attr(counts, "na.action")),
     with_an_edge = mean(counts$selected > 0),
     edges_a_run = mean(counts$selected)
   )
