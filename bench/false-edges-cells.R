@@ -108,6 +108,7 @@ real <- list(
   "pbmc counts, within type and depth" = shuffled_case(blood_cells(FALSE)),
   "pbmc log-normalised, within type and depth" = shuffled_case(blood_cells(TRUE)),
   "pbmc, 60 genes, within type and depth" = shuffled_case(blood_cells(TRUE), 60),
+  "pbmc, 25 genes, within type and depth" = shuffled_case(blood_cells(FALSE), 25),
   "perturb-seq, within replicate and depth" = shuffled_case(n_genes = 100, table_of(
     "perturb-seq", "counts.csv.gz",
     labels = "guide_fraction", group = function(table, x) alike_cells(table$bio_rep, colSums(x))

@@ -81,10 +81,8 @@ constexpr double kNoiseTolerance = 0.005;
 constexpr double kSmallNoise = 0.1;
 constexpr int kMostFactorSteps = 40;
 
-// Among more genes than this, one pair hardly bends a factor. A link's squared z is this many times
-// the largest of chance: a weaker one may be a factor that was missed. Its fit ends at a change
-// this small.
-constexpr int kMostLinkedGenes = 60;
+// A link's squared z is this many times the largest of chance: a weaker one may be a factor that
+// was missed. Its fit ends at a change this small.
 constexpr double kLinkPrice = 2;
 constexpr double kLinkTolerance = 0.002;
 

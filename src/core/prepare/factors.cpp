@@ -102,7 +102,9 @@ FactorModel counted_factors(const Correlations& correlations, double df, Index m
 
 double noise_edge(double n_genes, double df) { return edge_at(kEdgeQuantile, n_genes, df); }
 
-// Factors and links are found in turn, since each can hide the other.
+// Factors and links are found in turn, since each can hide the other. Among more genes a pair
+// hardly bends a factor, and is often two markers of a rare kind of cell, which the factors should
+// take.
 FactorModel fit_factors(const Correlations& correlations, double df, std::optional<Index> count,
                         Index most) {
   const auto with_factors = [&](const FactorModel& start) {
@@ -111,7 +113,7 @@ FactorModel fit_factors(const Correlations& correlations, double df, std::option
                  : counted_factors(correlations, df, most, start);
   };
   const Index p = correlations.cols();
-  const bool has_links = p <= kMostLinkedGenes;
+  const bool has_links = static_cast<double>(p) <= kMostLocalGenes;
   FactorModel model =
       with_factors({MatrixXd(p, 0), Eigen::VectorXd::Ones(p),
                     has_links ? likely_links(correlations, df) : std::vector<Link>()});
