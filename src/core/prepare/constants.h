@@ -113,7 +113,7 @@ constexpr double kLeastSaving = 1;
 constexpr double kMostSaving = 15;
 
 // Among few genes, factors and links fit if their deviance is within this many standard deviations
-// of what chance gives. If not, there is a network, and a hidden factor must save this much.
+// of what chance gives. If not, there is a network, and a large factor must save this much.
 constexpr double kMostMisfit = 2.5;
 constexpr double kLeastSavingInNetwork = 5;
 

@@ -79,7 +79,10 @@ class FactorJudge {
     if (savings.size() < kLeastFollowers) return FactorKind::kUnclear;
     // A factor in a hub's place saves the hub all its neighbours, and saves its targets nothing.
     savings.erase(std::max_element(savings.begin(), savings.end()));
-    const double needed = (fit_ == Fit::kPoor ? kLeastSavingInNetwork : kLeastSaving) *
+    // A factor that holds less than one gene's variance is no network (Kaiser's rule).
+    const bool may_be_network =
+        fit_ == Fit::kPoor && model_.loadings.col(factors.back()).squaredNorm() > 1;
+    const double needed = (may_be_network ? kLeastSavingInNetwork : kLeastSaving) *
                           static_cast<double>(savings.size());
     const bool is_needed = std::accumulate(savings.begin(), savings.end(), 0.0) > needed;
     return is_needed ? FactorKind::kHidden : FactorKind::kLocal;
