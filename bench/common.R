@@ -1,6 +1,9 @@
 # Shared by the benchmarks, which run from the top of the repository against an installed build.
 library(copulanet)
 
+# Multiplies the effects that the battery of false edges plants.
+STRENGTH <- as.numeric(Sys.getenv("STRENGTH", 1))
+
 data_file <- function(...) {
   root <- Sys.getenv("COPULANET_DATA")
   if (!nzchar(root)) {

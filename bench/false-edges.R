@@ -14,7 +14,6 @@
 source("bench/common.R")
 options(cli.progress_show_after = Inf)
 
-STRENGTH <- as.numeric(Sys.getenv("STRENGTH", 1))
 files <- Sys.glob("bench/false-edges-*.R")
 cases <- do.call(c, lapply(files, function(file) source(file, local = new.env())$value))
 cases <- cases[grepl(Sys.getenv("ONLY"), names(cases))]

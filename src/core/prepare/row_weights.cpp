@@ -1,7 +1,9 @@
 #include "core/prepare/row_weights.h"
 
 #include <algorithm>
+#include <cstdint>
 
+#include "core/math/order.h"
 #include "core/prepare/constants.h"
 
 namespace copulanet {
@@ -27,10 +29,9 @@ ArrayXd shrunken_means(const ArrayXd& x, const ArrayXd& precision, const RowGrou
   return ArrayXd::NullaryExpr(x.size(), [&](Index i) { return 1 + offsets[labels[i]]; });
 }
 
-double median_of(ArrayXd x) {
-  double* const upper = x.data() + x.size() / 2;
-  std::nth_element(x.data(), upper, x.data() + x.size());
-  return x.size() % 2 == 1 ? *upper : (*upper + *std::max_element(x.data(), upper)) / 2;
+double median_of(const ArrayXd& x) {
+  const std::vector<std::uint32_t> order = sorted_order(x.data(), x.size());
+  return (x[order[(order.size() - 1) / 2]] + x[order[order.size() / 2]]) / 2;
 }
 
 }  // namespace
